@@ -1,0 +1,1 @@
+"""One module a framework: convert messages, call the guard, convert back."""

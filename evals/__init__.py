@@ -1,0 +1,1 @@
+"""Offline grading: trace readers, suites, gates, reports and the command line."""

@@ -1,0 +1,66 @@
+"""Findings as compiler diagnostics: the span underlined, the nearest source, what to do."""
+
+import re
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from groundwire import Finding, Verdict
+
+# Control characters drive a terminal, bidi overrides reorder a line, and surrogates cannot be encoded.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTEXT = 45
+_LONGEST_SPAN = 160
+_STYLES = {"error": "bold red", "warning": "bold yellow"}
+
+
+def printable(text: str) -> str:
+    """One line that shows the text and does nothing else."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.replace("\r\n", "\n").split("\n")))
+
+
+def diagnose(verdict: Verdict, name: str = "answer") -> Text:
+    """Every finding, and every reason for not deciding. `.plain` is the text without colour."""
+    parts = [_render(finding, verdict.answer or "", name) for finding in verdict.findings]
+    for reason in dict.fromkeys(verdict.reasons.values()):
+        graders = ", ".join(grader for grader, cause in verdict.reasons.items() if cause == reason)
+        heading = (f"unchecked[{printable(graders)}]", "bold magenta")
+        parts.append(Text.assemble(heading, f": {printable(reason)}\n", (" --> ", "blue"), f"{printable(name)}\n"))
+    return Text("\n").join(parts)
+
+
+def _render(finding: Finding, answer: str, name: str) -> Text:
+    style = _STYLES[finding.severity]
+    line_start = answer.rfind("\n", 0, finding.start) + 1
+    line = answer.count("\n", 0, line_start) + 1
+    margin = " " * len(str(line))
+    text = Text.assemble(
+        (f"{finding.severity}[{printable(finding.code)}]", style),
+        (f": {printable(finding.message)}\n", "bold"),
+        (f"{margin}--> ", "blue"),
+        f"{printable(name)}:{line}:{finding.start - line_start + 1}\n",
+    )
+    if finding.end > finding.start:
+        before, span, after = _excerpt(answer, line_start, finding)
+        text.append(f"{margin} |\n{line} | ", "blue").append(f"{before}{span}{after}\n")
+        text.append(f"{margin} | ", "blue").append(f"{' ' * cell_len(before)}{'^' * max(1, cell_len(span))}\n", style)
+    for label, remark in (("note", finding.note), ("help", finding.help), ("fix", finding.fix)):
+        if remark:
+            text.append(f"{margin} = ", "blue").append(label, "bold").append(f": {printable(remark)}\n")
+    return text
+
+
+def _excerpt(answer: str, line_start: int, finding: Finding) -> tuple[str, str, str]:
+    """The finding's first line, cut down to what stands near the span."""
+    rest = answer[finding.start : finding.start + _LONGEST_SPAN + 2 * _CONTEXT].partition("\n")[0].removesuffix("\r")
+    length = min(finding.end - finding.start, _LONGEST_SPAN)
+    before, span, after = answer[line_start : finding.start], rest[:length], rest[length:]
+    if len(before) > _CONTEXT:
+        before = "…" + before[-_CONTEXT:]
+    if len(after) > _CONTEXT:
+        after = after[:_CONTEXT] + "…"
+    return printable(before), printable(span), printable(after)

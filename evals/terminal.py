@@ -1,0 +1,94 @@
+"""What the commands share: their common options, the policy, and the two output streams."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from groundwire import Guard, Policy
+from groundwire.errors import PolicyError
+from groundwire.policy import find_policy
+from groundwire.text import jsontext
+
+from .diagnostics import diagnose, printable_lines
+from .results import Result, exit_code
+
+PolicyOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--policy", metavar="FILE", help="The policy. Default: the nearest groundwire.toml or pyproject.toml."
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON on standard output, and nothing else there.")]
+AllowUncheckedOption = Annotated[
+    bool, typer.Option("--allow-unchecked", help="Exit 0 even if some answers could not be checked.")
+]
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A console that reads no markup, so that users' text stays text."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def print_error(message: object) -> None:
+    console(stderr=True).print(Text.assemble(("error", "bold red"), f": {printable_lines(str(message))}"))
+
+
+def print_json(value: object) -> None:
+    sys.stdout.write(jsontext.dumps(value).translate(_LINE_SAFE) + "\n")
+
+
+# JSON allows these bare, but terminals obey the first range and some line readers split at the rest.
+_LINE_SAFE = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+
+
+def load_guard(path: Path | None) -> Guard:
+    """The guard for `--policy`. Custom graders are imported from beside the policy or the working folder."""
+    path = path or find_policy(Path.cwd())
+    if path is None:
+        return Guard()
+    policy = Policy.from_file(path)
+    sys.path += [folder for folder in (str(path.resolve().parent), str(Path.cwd())) if folder not in sys.path]
+    try:
+        return Guard(policy)
+    except PolicyError as error:
+        raise PolicyError(f"{path}: {error}") from None
+
+
+class Printer:
+    """Prints results as they come, and keeps the counts that decide the exit code."""
+
+    def __init__(self, *, as_json: bool) -> None:
+        self.as_json = as_json
+        self.human = console(stderr=as_json)
+        self.statuses: Counter[str] = Counter()
+        self.problems = 0
+
+    def result(self, result: Result) -> None:
+        self.statuses[result.verdict.status] += 1
+        if self.as_json:
+            print_json(result.to_dict())
+        elif result.verdict.findings or result.verdict.reasons:
+            name = f"{result.place}, answer {result.id}" if result.place else f"answer {result.id}"
+            self.human.print(diagnose(result.verdict, name))
+
+    def problem(self, problem: object) -> None:
+        self.problems += 1
+        print_error(problem)
+
+    def totals(self, guard: Guard) -> None:
+        counts, total = self.statuses, self.statuses.total()
+        unread = f"; {self.problems:,} could not be read" if self.problems else ""
+        self.human.print(
+            f"{total:,} answer{'s' * (total != 1)}: {counts['pass']:,} passed, {counts['fail']:,} failed, "
+            f"{counts['unchecked']:,} unchecked{unread} (policy {guard.fingerprint})"
+        )
+
+    def exit(self, *, allow_unchecked: bool) -> typer.Exit:
+        if not self.problems and not self.statuses["pass"] + self.statuses["fail"]:
+            print_error("nothing could be graded")
+        return typer.Exit(exit_code(self.statuses, problems=self.problems, allow_unchecked=allow_unchecked))

@@ -1,0 +1,22 @@
+"""Deterministic guardrails for tool-using LLM assistants."""
+
+from .conversation import Conversation, Message, ToolCall
+from .errors import GroundwireError
+from .grader import Grader, Unchecked
+from .guard import Guard
+from .policy import Policy
+from .verdict import Citation, Finding, Verdict
+
+__all__ = [
+    "Citation",
+    "Conversation",
+    "Finding",
+    "Grader",
+    "GroundwireError",
+    "Guard",
+    "Message",
+    "Policy",
+    "ToolCall",
+    "Unchecked",
+    "Verdict",
+]

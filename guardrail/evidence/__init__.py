@@ -1,0 +1,1 @@
+"""Which texts count as evidence, and the values that they hold."""

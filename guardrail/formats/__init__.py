@@ -1,0 +1,79 @@
+"""Read the messages of every supported framework, without importing any."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from ..conversation import Conversation, Message
+from ..errors import ConversationError
+from .blocks import as_text
+from .messages import read_message
+
+
+def read_messages(messages: object) -> tuple[Message, ...]:
+    """Neutral messages. One message may become several, as when it carries tool results."""
+    if isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable):
+        raise ConversationError(f"messages must be a list, not {type(messages).__name__}")
+    read: list[Message] = []
+    for index, raw in enumerate(messages):
+        try:
+            found = list(read_message(raw))
+        except ConversationError as error:
+            raise ConversationError(f"messages[{index}]: {error}") from None
+        except RecursionError:
+            raise ConversationError(f"messages[{index}]: nested too deeply") from None
+        for message in found:
+            if message.calls and not message.text and read and read[-1].role == "assistant":
+                # The Responses API lists a reply's text and its calls as separate items.
+                read[-1] = replace(read[-1], calls=read[-1].calls + message.calls)
+            else:
+                read.append(message)
+    return tuple(read)
+
+
+def read_documents(evidence: Any) -> tuple[Message, ...]:
+    """Evidence from outside the messages: a list of sources, or a mapping of names to sources."""
+    if isinstance(evidence, Mapping):
+        return tuple(_document(str(name), source) for name, source in evidence.items())
+    if isinstance(evidence, str) or hasattr(evidence, "model_dump") or not isinstance(evidence, Iterable):
+        evidence = [] if evidence is None else [evidence]
+    return tuple(_document(f"evidence[{index}]", source) for index, source in enumerate(evidence))
+
+
+def _document(name: str, source: Any) -> Message:
+    if isinstance(source, Message):
+        return source
+    if hasattr(source, "page_content"):
+        source = {**source.metadata, "content": source.page_content} if source.metadata else source.page_content
+    try:
+        return Message("document", as_text(source), name=name)
+    except (ValueError, TypeError, RecursionError) as error:
+        raise ConversationError(f"{name}: cannot be read as data: {error}") from None
+
+
+def read_history(messages: object, *, evidence: object = (), now: datetime | None = None) -> Conversation:
+    """A conversation whose answer is yet to come."""
+    return Conversation(read_messages(messages) + read_documents(evidence), now=now)
+
+
+def read_conversation(messages: object, *, evidence: object = (), now: datetime | None = None) -> Conversation:
+    """A conversation that ends with its answer."""
+    if isinstance(messages, Conversation):
+        documents = read_documents(evidence)
+        return replace(messages, messages=messages.messages + documents, now=now or messages.now)
+    read = read_messages(messages)
+    if not read:
+        raise ConversationError("there are no messages")
+    if read[-1].role != "assistant":
+        raise ConversationError(f"the last message must be the assistant's answer, but its role is {read[-1].role!r}")
+    return Conversation(read[:-1] + read_documents(evidence), read[-1].text, read[-1].calls, now)
+
+
+def with_reply(conversation: Conversation, reply: object) -> Conversation:
+    """The same evidence with another answer. The reply's provider-side tool results join the evidence."""
+    if isinstance(reply, str):
+        return replace(conversation, answer=reply, calls=())
+    read = read_conversation(reply if isinstance(reply, list) else [reply])
+    provided = tuple(message for message in read.messages if message.role in ("assistant", "tool"))
+    return replace(conversation, messages=conversation.messages + provided, answer=read.answer, calls=read.calls)

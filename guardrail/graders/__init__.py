@@ -1,0 +1,1 @@
+"""The built-in graders. Each is a table of the policy."""

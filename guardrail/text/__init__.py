@@ -1,0 +1,1 @@
+"""Plain-text tools that every grader shares."""

@@ -1,0 +1,59 @@
+"""One spelling for text that has many, with the way back to the original offsets."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cache
+
+# Soft hyphen, Arabic diacritics and tatweel, zero-width and bidi marks.
+_UNSEEN = re.compile("[\u00ad\u061c\u0640\u064b-\u065f\u0670\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]+")
+_VARIANTS = {"ي": "یىېئ", "ك": "کڪ", "ا": "أإآٱ", "ه": "ةۀە", "و": "ؤ", "'": "’‘ʼ"}
+
+
+@dataclass(frozen=True, slots=True)
+class Folded:
+    text: str
+    cuts: tuple[int, ...] = ()
+    """Positions in `text` before which characters were removed."""
+    removed: tuple[int, ...] = ()
+    """How many characters had been removed in all, at each cut."""
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The original offsets of `text[start:end]`."""
+        if not self.cuts:
+            return start, end
+        first = self._original(start)
+        return first, self._original(end - 1) + 1 if end > start else first
+
+    def _original(self, position: int) -> int:
+        cut = bisect_right(self.cuts, position)
+        return position + (self.removed[cut - 1] if cut else 0)
+
+
+def fold(text: str) -> Folded:
+    """Make digits ASCII, unify Arabic and Persian letters, and drop what cannot be seen. Case is kept."""
+    if text.isascii():
+        return Folded(text)
+    cuts, removed, total = [], [], 0
+    for mark in _UNSEEN.finditer(text):
+        cuts.append(mark.start() - total)
+        total += mark.end() - mark.start()
+        removed.append(total)
+    visible = _UNSEEN.sub("", text) if total else text
+    return Folded(visible.translate(_plain_characters()), tuple(cuts), tuple(removed))
+
+
+def lower(text: str) -> str:
+    """Lower case, at the same length."""
+    return text.lower() if text.isascii() else text.replace("İ", "i").lower()
+
+
+@cache
+def _plain_characters() -> dict[int, str]:
+    table = {ord(variant): plain for plain, variants in _VARIANTS.items() for variant in variants}
+    table.update({code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)})  # full-width ASCII
+    for code in (*range(0x600, 0x1D00), *range(0xA620, 0xAC00), *range(0x1D7CE, 0x1D800)):
+        if chr(code).isdecimal():
+            table[code] = str(unicodedata.decimal(chr(code)))
+    return table

@@ -1,0 +1,78 @@
+"""Cut an answer into the units that a reader sees: sentences, list items, table rows, headings and code blocks."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Literal
+
+from .. import languages
+
+Kind = Literal["sentence", "item", "row", "heading", "code", "blank"]
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_OPENING = re.compile(
+    r"[ \t\u200e\u200f]*+(?:(?P<code>`{3,}+(?![^\n]*`)|~{3,})|(?P<heading>#{1,6}\s)|(?P<row>\|)"
+    r"|(?P<item>(?:[-*+•–]|\d{1,3}[.)])[ \t])|(?P<blank>\s*\Z))"
+)
+_STOP = re.compile(r"""[.!?؟…۔。](?:["'”’»)*_]|\[\^?\d{1,3}\]){0,8}+[ \t]++(?=\S)""")
+_LAST_WORD = re.compile(r"[\w.]*\Z")
+_NEXT_WORD = re.compile(r"\w{0,20}")
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """A stretch of text with the white space after it. Units cover their text without gaps."""
+
+    start: int
+    end: int
+    kind: Kind
+    indent: int = 0
+
+
+@lru_cache(maxsize=32)
+def units(text: str) -> tuple[Unit, ...]:
+    """The units of a text. A boundary depends on nothing past the word that follows it, so streams can rely on it."""
+    found: list[Unit] = []
+    fence, block_start = "", 0
+    for line in _LINE.finditer(text):
+        start, end = line.span()
+        opening = _OPENING.match(text, start, end)
+        kind = opening.lastgroup if opening else None
+        if fence:
+            if line[0].strip().startswith(fence) and not line[0].strip().strip(fence[0]):
+                found.append(Unit(block_start, end, "code"))
+                fence = ""
+        elif opening and kind == "code":
+            fence, block_start = opening["code"], start
+        elif kind in ("heading", "row", "item", "blank"):
+            found.append(Unit(start, end, kind, len(line[0]) - len(line[0].lstrip())))  # type: ignore[arg-type]
+        else:
+            found.extend(Unit(*span, "sentence") for span in sentences(text, start, end))
+    if fence:
+        found.append(Unit(block_start, len(text), "code"))
+    return tuple(found)
+
+
+def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The spans of the sentences in one line."""
+    for stop in _STOP.finditer(text, start, end):
+        if stop[0][0] != "." or _ends_sentence(text, start, stop):
+            yield start, stop.end()
+            start = stop.end()
+    yield start, end
+
+
+def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
+    before = _LAST_WORD.findall(text, max(start, stop.start() - 12), stop.start())[0]
+    after = _NEXT_WORD.findall(text, stop.end(), stop.end() + 20)[0]
+    if before.isdecimal():  # a list number, or the day in "14. August"
+        is_list_number = not text[start : stop.start() - len(before)].strip(" \t*_")
+        return not is_list_number and not (len(before) < 3 and after.lower() in _words("after_ordinal_dot"))
+    is_initial = len(before) == 1 and before.isupper() and stop[0][1] == " " and after[1:2].islower() and len(after) > 3
+    return not (is_initial or after[:1].islower() or before.lower() in _words("abbreviations"))
+
+
+@cache
+def _words(key: str) -> frozenset[str]:
+    return frozenset(word for table in languages.tables("text").values() for word in table.get(key, ()))
