@@ -19,9 +19,7 @@ from .results import Result, exit_code
 
 PolicyOption = Annotated[
     Path | None,
-    typer.Option(
-        "--policy", metavar="FILE", help="The policy. Default: the nearest groundwire.toml or pyproject.toml."
-    ),
+    typer.Option("--policy", metavar="FILE", help="Default: the nearest groundwire.toml or pyproject.toml."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON on standard output, and nothing else there.")]
 AllowUncheckedOption = Annotated[

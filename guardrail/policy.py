@@ -162,4 +162,4 @@ def _settings_of(value: Any) -> object:
         return value.__qualname__
     if hasattr(value, "__dict__"):
         return {key: item for key, item in vars(value).items() if not key.startswith("_")}
-    return type(value).__qualname__ if type(value).__repr__ is object.__repr__ else repr(value)
+    return type(value).__qualname__ if repr(value) == object.__repr__(value) else repr(value)

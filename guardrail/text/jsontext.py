@@ -52,6 +52,6 @@ def _plain(value: Any) -> object:
             return getattr(value, method)()
     if hasattr(value, "keys"):
         return dict(value)
-    if type(value).__str__ is object.__str__ and type(value).__repr__ is object.__repr__:
-        return getattr(value, "__dict__", None)  # the default text is a memory address, which is no evidence
+    if str(value) == object.__repr__(value):  # a memory address, which is no evidence
+        return getattr(value, "__dict__", None)
     return str(value)
