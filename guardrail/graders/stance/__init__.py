@@ -1,11 +1,14 @@
-"""The stance grader."""
+"""The stance grader: an informational assistant states facts, and the user decides."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from typing import ClassVar
 
+from ... import languages
 from ...conversation import Conversation
-from ...settings import Settings
-from ...verdict import Citation, Finding
+from ...settings import Level, Settings
+from ...verdict import Finding
+from .rules import RULES
 
 
 class Stance(Settings):
@@ -15,9 +18,20 @@ class Stance(Settings):
     version: ClassVar[str] = "1"
 
     enabled: bool = True
+    recommendation: Level = "error"
+    eligibility: Level = "error"
+    guarantee: Level = "error"
+    forecast: Level = "error"
+    characterisation: Level = "error"
+    medical: Level = "allow"
+    legal: Level = "allow"
 
-    def grade(self, conversation: Conversation) -> Iterator[Finding | Citation]:
-        yield from ()
+    def grade(self, conversation: Conversation) -> Iterator[Finding]:
+        for name, pattern in languages.tables("stance")["en"].items():
+            if (level := getattr(self, name)) != "allow":
+                rule = RULES[name]
+                for match in re.finditer(pattern, conversation.answer):
+                    yield Finding(self.name, name, *match.span(), match[0], rule.message, level, help=rule.help)
 
     def instructions(self) -> list[str]:
-        return []
+        return [rule.instruction for name, rule in RULES.items() if getattr(self, name) != "allow"]
