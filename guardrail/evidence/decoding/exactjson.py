@@ -1,0 +1,28 @@
+"""JSON with no digit and no repeated key lost, at close to orjson's speed."""
+
+import json
+from typing import Any
+
+import orjson
+
+from .values import integer, mapping, real
+
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789.", b"0" * 10)
+_TOO_LONG_FOR_A_FLOAT = b"0" * 17
+_CAREFUL = json.JSONDecoder(parse_float=real, parse_int=integer, object_pairs_hook=mapping, strict=False)
+
+
+def read_json(text: str) -> Any:
+    """Parse JSON, with NaN and Infinity, or raise `ValueError`."""
+    try:
+        raw = text.encode()
+        if _TOO_LONG_FOR_A_FLOAT not in raw.translate(_DIGITS_AS_ZEROS):
+            data = orjson.loads(raw)
+            if orjson.dumps(data).count(b":") == raw.count(b":"):  # else a key was repeated
+                return data
+    except (ValueError, orjson.JSONEncodeError):
+        pass
+    try:
+        return _CAREFUL.decode(text)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
