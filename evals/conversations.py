@@ -5,12 +5,12 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from groundwire import Conversation
 from groundwire.errors import ConversationError
+from groundwire.formats.records import read_record
 from groundwire.text import jsontext
 
 from .files import open_text
@@ -37,25 +37,12 @@ def read_conversations(path: Path) -> Iterator[Entry | InputError]:
             continue
         line, record = item
         try:
-            conversation = parse_conversation(record)
+            conversation = read_record(record)
         except ConversationError as error:
             yield InputError(f"{path}:{line}: {error}")
         else:
             name = record.get("id")
             yield Entry(f"{path.name}:{line}" if name is None else str(name), f"{path}:{line}", conversation, record)
-
-
-def parse_conversation(record: object) -> Conversation:
-    """Read `{"messages", "evidence", "now"}`. The last two are optional."""
-    if not isinstance(record, Mapping) or "messages" not in record:
-        is_trace = isinstance(record, Mapping) and "resourceSpans" in record
-        hint = "; this is a trace, which `groundwire replay` reads" if is_trace else ""
-        raise ConversationError(f'expected an object with a "messages" list{hint}')
-    try:
-        now = None if record.get("now") is None else datetime.fromisoformat(record["now"])
-    except (TypeError, ValueError):
-        raise ConversationError('"now" must be an ISO 8601 time, such as "2026-03-05T09:00:00Z"') from None
-    return Conversation.from_messages(record["messages"], evidence=record.get("evidence"), now=now)
 
 
 def read_records(path: Path) -> Iterator[tuple[int, Any] | InputError]:

@@ -4,6 +4,7 @@ from .conversation import Conversation, Message, ToolCall
 from .errors import GroundwireError
 from .grader import Grader, Unchecked
 from .guard import Guard
+from .outcome import Outcome
 from .policy import Policy
 from .verdict import Citation, Finding, Verdict
 
@@ -15,6 +16,7 @@ __all__ = [
     "GroundwireError",
     "Guard",
     "Message",
+    "Outcome",
     "Policy",
     "ToolCall",
     "Unchecked",

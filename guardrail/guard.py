@@ -1,39 +1,180 @@
 """The guard: one policy, applied the same way inline and offline."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from .conversation import Conversation
-from .formats import read_conversation
+from .conversation import Conversation, Message, ToolCall
+from .errors import PolicyError
+from .formats import read_conversation, read_history
+from .formats.writing import write_conversation
+from .gate import Gate
 from .grader import Grader
 from .grading import grade
+from .outcome import Outcome
 from .policy import Policy, fingerprint
+from .repair.feedback import instructions
+from .repair.ladder import Exchange
+from .scheduling import off_loop
+from .stream import AsyncGuardedStream, GuardedStream
+from .telemetry import Telemetry
 from .verdict import Verdict, masked
+
+if TYPE_CHECKING:
+    from opentelemetry.metrics import MeterProvider
+    from opentelemetry.trace import TracerProvider
+
+T = TypeVar("T")
+Messages = Iterable[object] | Conversation
 
 
 class Guard:
-    """Grades answers under one policy. It holds no conversation's state, so threads and tasks can share it."""
+    """Grades and repairs answers under one policy. It keeps no conversation, so threads and tasks can share it.
 
-    def __init__(self, policy: Policy | None = None, *, graders: Iterable[Grader] = ()) -> None:
+    Args:
+        policy: The defaults, if left out. No file is read unless you use `from_file`.
+        graders: Your own, to run after the policy's.
+        fallback: Writes a blocked answer's text from the tool calls that the turn completed, or returns None.
+        record: A file to append a replayable trace of each answer to, content included, as OTLP/JSON.
+        tracer_provider: The global one, if left out.
+        meter_provider: The global one, if left out.
+    """
+
+    def __init__(
+        self,
+        policy: Policy | None = None,
+        *,
+        graders: Iterable[Grader] = (),
+        fallback: Callable[[list[ToolCall]], str | None] | None = None,
+        record: str | os.PathLike[str] | None = None,
+        tracer_provider: "TracerProvider | None" = None,
+        meter_provider: "MeterProvider | None" = None,
+    ) -> None:
+        if not isinstance(policy, Policy | None):
+            raise PolicyError(f"expected a Policy, not {type(policy).__name__}; Guard.from_file reads a file")
         self.policy = policy or Policy()
         self.graders = (*self.policy.build_graders(), *graders)
+        names = [grader.name for grader in self.graders]
+        if not names:
+            raise PolicyError("every grader is turned off, so nothing would be checked")
+        if repeated := next((name for name in names if names.count(name) > 1), None):
+            raise PolicyError(f"two graders are named {repeated!r}")
         self.fingerprint = fingerprint(self.policy.evidence, self.graders)
+        self.fallback = fallback
+        self.telemetry = Telemetry(tracer_provider, meter_provider, record)
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str], **options: Any) -> Self:
+        """A guard for a `groundwire.toml` or a `pyproject.toml`. The options are those of `Guard`."""
         return cls(Policy.from_file(path), **options)
 
-    def check(
-        self, messages: Iterable[object] | Conversation, *, evidence: object = (), now: datetime | None = None
-    ) -> Verdict:
-        conversation = self.prepare(read_conversation(messages, evidence=evidence, now=now))
-        verdict = grade(conversation, self.graders, self.fingerprint)
-        return masked(verdict, self.policy.leaks.masker(conversation)) if self.policy.leaks.enabled else verdict
+    def instructions(self) -> str:
+        """The policy as rules for a system prompt."""
+        return instructions(self.graders)
 
-    def prepare(self, conversation: Conversation) -> Conversation:
+    def check(self, messages: Messages, *, evidence: object = (), now: datetime | None = None) -> Verdict:
+        """Grade the last message. `evidence` lists further sources, or maps their names to them."""
+        conversation = self._prepare(read_conversation(messages, evidence=evidence, now=now))
+        verdict = grade(conversation, self.graders, self.fingerprint)
+        if not self.policy.leaks.enabled or not conversation.captured:
+            return verdict
+        return masked(verdict, self.policy.leaks.masker(conversation))
+
+    async def acheck(self, messages: Messages, *, evidence: object = (), now: datetime | None = None) -> Verdict:
+        conversation = read_conversation(messages, evidence=evidence, now=now)
+        return await off_loop(partial(self.check, conversation), self.graders, conversation)
+
+    def enforce(
+        self,
+        messages: Messages,
+        regenerate: Callable[[list[Any]], object] | None = None,
+        *,
+        evidence: object = (),
+        now: datetime | None = None,
+    ) -> Outcome:
+        """Grade the last message, and repair or block it if it fails.
+
+        `regenerate` is given the messages with the feedback after them, and returns the model's next message or
+        its text. Without it there is no re-ask.
+        """
+        gate, history, reply = self._open(messages, evidence, now)
+        return gate.finish(reply, _following(history, regenerate))
+
+    async def aenforce(
+        self,
+        messages: Messages,
+        regenerate: Callable[[list[Any]], Awaitable[object]] | None = None,
+        *,
+        evidence: object = (),
+        now: datetime | None = None,
+    ) -> Outcome:
+        gate, history, reply = self._open(messages, evidence, now)
+        return await gate.afinish(reply, _following(history, regenerate))
+
+    def stream(
+        self,
+        messages: Iterable[object],
+        chunks: Iterable[str],
+        regenerate: Callable[[list[Any]], object] | None = None,
+        *,
+        evidence: object = (),
+        now: datetime | None = None,
+    ) -> GuardedStream:
+        """Guard the `chunks` of text that a model streams in answer to `messages`."""
+        history = list(messages)
+        return GuardedStream(self.gate(history, evidence=evidence, now=now), chunks, _following(history, regenerate))
+
+    def astream(
+        self,
+        messages: Iterable[object],
+        chunks: AsyncIterable[str],
+        regenerate: Callable[[list[Any]], Awaitable[object]] | None = None,
+        *,
+        evidence: object = (),
+        now: datetime | None = None,
+    ) -> AsyncGuardedStream:
+        history = list(messages)
+        gate = self.gate(history, evidence=evidence, now=now)
+        return AsyncGuardedStream(gate, chunks, _following(history, regenerate))
+
+    def gate(
+        self,
+        messages: Messages,
+        *,
+        evidence: object = (),
+        now: datetime | None = None,
+        reasks_used: int = 0,
+        session_id: str | None = None,
+    ) -> Gate:
+        """A gate for the answer that will follow `messages`, for writing an adapter.
+
+        `reasks_used` carries the turn's count past a tool call that a re-ask made. Once it is above zero, only
+        read-only tools may be called.
+        """
+        history = read_history(messages, evidence=evidence, now=now)
+        history = replace(history, now=history.now or datetime.now(UTC))
+        return Gate(self, history, reasks_used=reasks_used, session_id=session_id)
+
+    def mask(self, conversation: Conversation) -> Callable[[str], str]:
+        """A function that hides, in any text, whatever the leaks grader protects in this conversation."""
+        return self.policy.leaks.masker(self._prepare(conversation)) if self.policy.leaks.enabled else str
+
+    def _open(self, messages: Messages, evidence: object, now: datetime | None) -> tuple[Gate, list[Any], object]:
+        """A gate for a finished conversation, the messages before its answer, and the answer."""
+        given = list(messages) if isinstance(messages, Iterator) else messages
+        conversation = read_conversation(given, evidence=evidence, now=now)
+        *history, _ = write_conversation(given)["messages"] if isinstance(given, Conversation) else given
+        answer = Message("assistant", conversation.answer, calls=conversation.calls)
+        return self.gate(conversation), history, answer
+
+    def _prepare(self, conversation: Conversation) -> Conversation:
         now = conversation.now or datetime.now(UTC)
         sources = tuple(self.policy.evidence.sources(conversation.messages))
         return replace(conversation, sources=sources, now=now if now.tzinfo else now.replace(tzinfo=UTC))
+
+
+def _following(history: list[Any], regenerate: Callable[[list[Any]], T] | None) -> Callable[[Exchange], T] | None:
+    return None if regenerate is None else lambda exchange: regenerate([*history, *exchange])

@@ -54,6 +54,8 @@ def _document(name: str, source: Any) -> Message:
 
 def read_history(messages: object, *, evidence: object = (), now: datetime | None = None) -> Conversation:
     """A conversation whose answer is yet to come."""
+    if isinstance(messages, Conversation):
+        return replace(read_conversation(messages, evidence=evidence, now=now), answer="", calls=())
     return Conversation(read_messages(messages) + read_documents(evidence), now=now)
 
 

@@ -19,6 +19,12 @@ def tables(topic: str) -> Mapping[str, Mapping[str, Any]]:
     return {file.parent.name: tomllib.loads(file.read_text(encoding="utf-8")) for file in files}
 
 
+@cache
+def words(topic: str, key: str) -> frozenset[str]:
+    """One list, gathered from every language."""
+    return frozenset(word for table in tables(topic).values() for word in table.get(key, ()))
+
+
 def phrase(topic: str, key: str, language: str) -> str:
     """A fixed text in that language, else in English."""
     return str(tables(topic).get(language, {}).get(key) or tables(topic)[DEFAULT][key])
@@ -28,9 +34,9 @@ def detect(*texts: str) -> str:
     """The language of the first text that shows one, by its commonest words and its own letters."""
     for text in texts:
         sample = text[:600].lower()
-        words = _WORD.findall(sample)
+        found = _WORD.findall(sample)
         scores = {
-            code: sum(word in common for word in words) + sum(map(sample.count, letters)) / 2
+            code: sum(word in common for word in found) + sum(map(sample.count, letters)) / 2
             for code, (common, letters) in _signs().items()
         }
         best = max(scores, key=scores.__getitem__)

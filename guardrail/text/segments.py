@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, cast
 
 from .. import languages
 
@@ -32,8 +32,11 @@ class Unit:
 
 @lru_cache(maxsize=32)
 def units(text: str) -> tuple[Unit, ...]:
+    return tuple(iter_units(text))
+
+
+def iter_units(text: str) -> Iterator[Unit]:
     """The units of a text. A boundary depends on nothing past the word that follows it, so streams can rely on it."""
-    found: list[Unit] = []
     fence, block_start = "", 0
     for line in _LINE.finditer(text):
         start, end = line.span()
@@ -41,17 +44,16 @@ def units(text: str) -> tuple[Unit, ...]:
         kind = opening.lastgroup if opening else None
         if fence:
             if line[0].strip().startswith(fence) and not line[0].strip().strip(fence[0]):
-                found.append(Unit(block_start, end, "code"))
+                yield Unit(block_start, end, "code")
                 fence = ""
         elif opening and kind == "code":
             fence, block_start = opening["code"], start
         elif kind in ("heading", "row", "item", "blank"):
-            found.append(Unit(start, end, kind, len(line[0]) - len(line[0].lstrip())))  # type: ignore[arg-type]
+            yield Unit(start, end, cast(Kind, kind), len(line[0]) - len(line[0].lstrip()))
         else:
-            found.extend(Unit(*span, "sentence") for span in sentences(text, start, end))
+            yield from (Unit(*span, "sentence") for span in sentences(text, start, end))
     if fence:
-        found.append(Unit(block_start, len(text), "code"))
-    return tuple(found)
+        yield Unit(block_start, len(text), "code")
 
 
 def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -68,11 +70,8 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
     after = _NEXT_WORD.findall(text, stop.end(), stop.end() + 20)[0]
     if before.isdecimal():  # a list number, or the day in "14. August"
         is_list_number = not text[start : stop.start() - len(before)].strip(" \t*_")
-        return not is_list_number and not (len(before) < 3 and after.lower() in _words("after_ordinal_dot"))
+        return not is_list_number and not (
+            len(before) < 3 and after.lower() in languages.words("text", "after_ordinal_dot")
+        )
     is_initial = len(before) == 1 and before.isupper() and stop[0][1] == " " and after[1:2].islower() and len(after) > 3
-    return not (is_initial or after[:1].islower() or before.lower() in _words("abbreviations"))
-
-
-@cache
-def _words(key: str) -> frozenset[str]:
-    return frozenset(word for table in languages.tables("text").values() for word in table.get(key, ()))
+    return not (is_initial or after[:1].islower() or before.lower() in languages.words("text", "abbreviations"))

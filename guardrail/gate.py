@@ -1,0 +1,124 @@
+"""The gate that one answer passes through, streamed or not. Every adapter is built on it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from .conversation import Conversation
+from .errors import ConversationError
+from .formats import with_reply
+from .outcome import Outcome
+from .repair.asking import aask, ask, give_up
+from .repair.ladder import Exchange, Ladder
+from .repair.release import Release
+from .scheduling import off_loop
+
+if TYPE_CHECKING:
+    from .guard import Guard
+
+
+class Gate:
+    """Holds one answer back until it may be read. Get one from `Guard.gate`, and use it once.
+
+    Pass each streamed chunk to `feed` and send on what that returns. If you can re-ask, stop generating when
+    `stopped` is true.
+    Then call `finish`, and send the outcome's `rest`. An answer that is not streamed needs only `finish`.
+    """
+
+    def __init__(self, guard: "Guard", history: Conversation, *, reasks_used: int, session_id: str | None) -> None:
+        self._guard, self._session_id = guard, session_id
+        self._ladder = Ladder(guard, history, reasks_used=reasks_used)
+        self._release = Release(self._ladder)
+        self._heard: list[str] = []
+        self._sent = 0
+        self._observes = guard.policy.mode == "observe"
+        self._by_sentence = guard.policy.stream.mode == "sentence" and not self._observes
+
+    @property
+    def progressive(self) -> bool:
+        """Whether `feed` can return text, so that it is worth making the model stream."""
+        return self._by_sentence or self._observes
+
+    @property
+    def stopped(self) -> bool:
+        """Whether a unit has failed and a re-ask will replace the remainder."""
+        return self._release.failed_unit is not None and self._ladder.may_reask
+
+    @property
+    def reasks_used(self) -> int:
+        """For the next gate of the same turn, when the outcome has tool calls."""
+        return self._ladder.reasks_used
+
+    def feed(self, chunk: str) -> str:
+        """Take a chunk, and return the text that may be sent now."""
+        return self._send(self._release.drain() if self._hear(chunk) else chunk if self._observes else "")
+
+    async def afeed(self, chunk: str) -> str:
+        if self._hear(chunk):
+            return self._send(await off_loop(self._release.drain, self._guard.graders, self._ladder.history))
+        return self._send(chunk if self._observes else "")
+
+    def finish(self, reply: object = None, reask: Callable[[Exchange], object] | None = None) -> Outcome:
+        """Settle the answer.
+
+        `reply` is the model's whole message, if there is one. `reask` is given the rejected drafts and their
+        feedback, and returns the model's reply to the original messages followed by those.
+        """
+        with self._guard.telemetry.span(self._ladder, self._session_id) as report:
+            outcome = self._start(self._draft(reply), reply, can_reask=reask is not None)
+            while outcome is None:
+                assert reask
+                outcome = self._resume(ask(lambda: reask(list(self._ladder.exchange)), self._ladder.settings))
+            return report(self._settle(outcome))
+
+    async def afinish(
+        self, reply: object = None, reask: Callable[[Exchange], Awaitable[object]] | None = None
+    ) -> Outcome:
+        graders, draft = self._guard.graders, self._draft(reply)
+        with self._guard.telemetry.span(self._ladder, self._session_id) as report:
+            outcome = await off_loop(partial(self._start, draft, reply, can_reask=reask is not None), graders, draft)
+            while outcome is None:
+                assert reask
+                again = await aask(lambda: reask(list(self._ladder.exchange)), self._ladder.settings)
+                outcome = await off_loop(partial(self._resume, again), graders, draft)
+            return report(self._settle(outcome))
+
+    def _hear(self, chunk: str) -> bool:
+        self._heard.append(chunk)
+        return self._by_sentence and self._release.add(chunk)
+
+    def _send(self, text: str) -> str:
+        self._sent += len(text)
+        return text
+
+    def _draft(self, reply: object) -> Conversation:
+        return with_reply(self._ladder.history, "".join(self._heard) if reply is None else reply)
+
+    def _start(self, draft: Conversation, reply: object, *, can_reask: bool) -> Outcome | None:
+        heard = "".join(self._heard)
+        if not heard or not self.progressive:
+            return self._ladder.start(draft, reply, can_reask=can_reask)
+        unheard = draft.answer[len(heard) :] if draft.answer.startswith(heard) else ""
+        if self._observes:
+            return self._ladder.start(replace(draft, answer=heard + unheard), reply, can_reask=False)
+        self._release.add(unheard)
+        self._release.drain()  # so that the outcome does not depend on where the chunks were cut
+        is_cut = self.stopped and can_reask and not draft.calls
+        self._ladder.released = self._release.released
+        rest = (self._release.failed_unit or "") if is_cut else self._release.held
+        draft = replace(draft, answer=self._ladder.released + rest, partial=is_cut)
+        return self._ladder.start(draft, reply, can_reask=can_reask)
+
+    def _resume(self, reply: object) -> Outcome | None:
+        if reply is None:
+            return self._ladder.block()
+        try:
+            return self._ladder.resume(reply)
+        except ConversationError as error:
+            give_up(error)
+            return self._ladder.block()
+
+    def _settle(self, outcome: Outcome) -> Outcome:
+        action = "fix" if outcome.action == "pass" and self._release.added_labels else outcome.action
+        return replace(outcome, action=action, released=self._sent)

@@ -1,0 +1,1 @@
+"""Turn an answer that fails into one that may be delivered."""

@@ -1,0 +1,81 @@
+"""Report each guarded answer to OpenTelemetry. The application configures the providers."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from opentelemetry import trace
+from opentelemetry.metrics import MeterProvider, get_meter
+
+from ..formats.usage import read_usage
+from ..outcome import Outcome
+from ..repair.ladder import Ladder
+from .attributes import SPAN_NAME, content_attributes, evaluation_events, span_attributes
+from .metrics import Metrics
+from .recording import Recording
+
+logger = logging.getLogger("groundwire")
+
+
+class Telemetry:
+    """One guard's span, metrics and trace file. Nothing that goes wrong here changes an answer."""
+
+    def __init__(
+        self,
+        tracer_provider: trace.TracerProvider | None,
+        meter_provider: MeterProvider | None,
+        record: str | os.PathLike[str] | None,
+    ) -> None:
+        self._tracer = trace.get_tracer("groundwire", tracer_provider=tracer_provider)
+        self._recording = None if record is None else Recording(record)
+        self.metrics = Metrics(get_meter("groundwire", meter_provider=meter_provider))
+
+    @contextmanager
+    def span(self, ladder: Ladder, session_id: str | None) -> Iterator[Callable[[Outcome], Outcome]]:
+        """Encloses the re-asks. Yields a function to pass the outcome through."""
+        began, parent = time.time_ns(), trace.get_current_span()
+        span: trace.Span = trace.INVALID_SPAN
+
+        def report(outcome: Outcome) -> Outcome:
+            with _harmless():
+                if outcome.verdict.graders:
+                    usages = [read_usage(reply) for reply in ladder.replies[1:]]
+                    self.metrics.record(outcome, ladder.check_seconds, (time.time_ns() - began) / 1e9, usages)
+            with _harmless():
+                self._describe(span, parent, began, ladder, outcome, session_id)
+            return outcome
+
+        with _harmless():
+            span = self._tracer.start_span(SPAN_NAME, start_time=began)
+        try:
+            with trace.use_span(span, record_exception=False, set_status_on_exception=False):
+                yield report
+        finally:
+            with _harmless():
+                span.end()
+
+    def _describe(
+        self, span: trace.Span, parent: trace.Span, began: int, ladder: Ladder, outcome: Outcome, session: str | None
+    ) -> None:
+        if not span.is_recording() and not self._recording:
+            return
+        shares_content = ladder.guard.policy.telemetry.content
+        attributes = span_attributes(ladder, outcome, session)
+        content = content_attributes(ladder, outcome) if shares_content or self._recording else {}
+        span.set_attributes({**attributes, **content} if shares_content else attributes)
+        for name, details in evaluation_events(outcome.verdict, with_content=shares_content):
+            span.add_event(name, details)
+        if self._recording:
+            events = evaluation_events(outcome.verdict, with_content=True)
+            self._recording.write(span, parent, began, attributes | content, events)
+
+
+@contextmanager
+def _harmless() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        logger.warning("telemetry failed with %s; the answer is unaffected", type(error).__name__)
+        logger.debug("the telemetry's error", exc_info=True)

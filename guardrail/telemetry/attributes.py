@@ -1,0 +1,103 @@
+"""What the guard's span says. Replay reads these back, so they are a stored format."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..conversation import Conversation, digest
+from ..evidence.selection import Evidence
+from ..formats.usage import read_usage
+from ..formats.writing import write_conversation
+from ..outcome import Outcome
+from ..repair.ladder import Ladder
+from ..text import jsontext
+from ..verdict import Verdict
+
+SPAN_NAME = "groundwire.guard"
+SPAN_VERSION = 1
+EVALUATION_EVENT = "gen_ai.evaluation.result"
+
+Attributes = dict[str, str | int | float | bool | Sequence[str]]
+
+
+def evidence_digest(conversation: Conversation) -> str:
+    """A name for what the guard could read, whatever the policy made of it."""
+    sources = Evidence().sources(conversation.messages)
+    return digest(*(part for source in sources for part in (source.name, source.text)))
+
+
+def text_digest(text: str) -> str:
+    """Lets replay recognise a draft that other instrumentation recorded."""
+    return digest(text.strip())
+
+
+def outline(verdict: Verdict) -> dict[str, Any]:
+    """A verdict without any of its text."""
+    findings = [[found.grader, found.rule, found.severity, found.start, found.end] for found in verdict.findings]
+    return {"graders": dict(verdict.graders), "findings": findings}
+
+
+def span_attributes(ladder: Ladder, outcome: Outcome, session_id: str | None) -> Attributes:
+    """Flat, and free of content."""
+    assert ladder.final
+    graded, first = ladder.final.conversation, outcome.drafts[0]
+    usages = [read_usage(reply) for reply in ladder.replies]
+    optional = {
+        "gen_ai.conversation.id": session_id,
+        "groundwire.rule": next((error.code for error in first.errors), None),
+        "groundwire.model": usages[0].model,
+        "groundwire.usage.input_tokens": sum(usage.input_tokens for usage in usages),
+        "groundwire.usage.output_tokens": sum(usage.output_tokens for usage in usages),
+        "groundwire.now": graded.now and graded.now.isoformat(),
+        "groundwire.beside_calls": bool(graded.calls),
+        "groundwire.partial": graded.partial,
+    }
+    return {
+        "groundwire.version": SPAN_VERSION,
+        "groundwire.status": outcome.verdict.status,
+        "groundwire.first_status": first.status,
+        "groundwire.action": outcome.action,
+        "groundwire.attempts": outcome.attempts,
+        "groundwire.policy": outcome.verdict.policy,
+        "groundwire.mode": ladder.guard.policy.mode,
+        **{f"groundwire.grader.{name}": status for name, status in outcome.verdict.graders.items()},
+        "groundwire.verdict": jsontext.dumps(outline(outcome.verdict)),
+        "groundwire.digest.evidence": evidence_digest(graded),
+        "groundwire.digest.answer": text_digest(graded.answer),
+        "groundwire.digest.delivered": text_digest(outcome.text),
+        "groundwire.digest.drafts": [text_digest(draft.conversation.answer) for draft in ladder.drafts],
+        **{key: value for key, value in optional.items() if isinstance(value, str | int) and value},
+    }
+
+
+def content_attributes(ladder: Ladder, outcome: Outcome) -> Attributes:
+    """The conversation that the verdict was given on, every draft, and the text that the reader got."""
+    assert ladder.final
+    mask = ladder.guard.mask(ladder.final.conversation)
+    return {
+        "groundwire.conversation": jsontext.dumps(write_conversation(ladder.final.conversation, mask)),
+        "groundwire.drafts": jsontext.dumps([draft.answer for draft in outcome.drafts]),
+        "groundwire.delivered": jsontext.dumps(mask(outcome.text)),
+    }
+
+
+def evaluation_events(verdict: Verdict, *, with_content: bool = False) -> list[tuple[str, Attributes]]:
+    """One event for each grader. Without content, the explanation is only the rules that were broken."""
+    events = []
+    for name, status in verdict.graders.items():
+        details: Attributes = {"gen_ai.evaluation.name": name, "gen_ai.evaluation.score.label": status}
+        if status == "unchecked":
+            details["error.type"] = "unchecked"
+        else:
+            details["gen_ai.evaluation.score.value"] = float(status == "pass")
+        findings = [finding for finding in verdict.findings if finding.grader == name]
+        reasons = [f"{f.code}: {f.text}: {f.message}" if with_content else f.code for f in findings]
+        if status == "unchecked" and with_content:
+            reasons.append(verdict.reasons[name])
+        if reasons:
+            details["gen_ai.evaluation.explanation"] = _encodable("\n".join(dict.fromkeys(reasons)))
+        events.append((EVALUATION_EVENT, details))
+    return events
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
