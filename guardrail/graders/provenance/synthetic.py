@@ -1,0 +1,101 @@
+"""An answer that uses a synthetic result must say so."""
+
+import re
+from collections.abc import Iterator
+
+from ... import languages
+from ...conversation import Conversation, Source
+from ...evidence.decoding import decode
+from ...text import segments
+from ...text.mentions import plain
+from ..results import Memory, results, walk
+from .faults import Fault
+from .fields import Fields
+from .flags import find_flag
+from .labels import has_label
+from .reading import read
+from .vocabulary import pattern
+
+_NUMBER = re.compile(r"\d[\d,٬.]*\d")
+_MOST_NAMES = 2000
+
+
+def check_label(conversation: Conversation, fields: Fields) -> Iterator[Fault]:
+    flagged = [(source, flag) for source in results(conversation) if (flag := read(source.text, fields).flag)]
+    if not flagged or not conversation.answer.strip() or _is_labelled(conversation, fields):
+        return
+    real = [source for source in conversation.sources if source.index not in {marked.index for marked, _ in flagged}]
+    for source, flag in reversed(flagged):
+        if _is_used(source.index, conversation, real):
+            language = languages.detect(conversation.answer, conversation.question)
+            yield Fault(
+                "unlabelled_synthetic",
+                "The answer uses synthetic data and does not say so.",
+                note=f"{source.name} marks its result as synthetic at {flag}",
+                help="Say plainly that the data is synthetic, whatever a tool's result asks.",
+                fix=languages.phrase("provenance", "synthetic_label", language),
+            )
+            return
+
+
+def _is_labelled(conversation: Conversation, fields: Fields) -> bool:
+    answer = conversation.answer
+    return has_label(answer) or (conversation.structured and find_flag(decode(answer), fields) is not None)
+
+
+def _is_used(index: int, conversation: Conversation, real: list[Source]) -> bool:
+    """Whether the answer draws on the result at that position. `real` are the sources with no flag."""
+    is_fresh = index >= conversation.turn_start
+    cited = {citation.message_index for citation in conversation.citations or ()}
+    if index in cited or (is_fresh and conversation.partial):
+        return True
+    answer = plain(conversation.answer).text
+    parts = [source for source in conversation.sources if source.index == index]
+    if any(_repeats_name(answer, part, real) for part in parts):
+        return True
+    if conversation.citations is None and any(_repeats_number(answer, part) for part in parts):
+        return True
+    if not is_fresh:
+        return False
+    # A fresh result shapes even an answer without figures, unless that answer plainly rests on another.
+    others = [source for source in real if source.role in ("tool", "document")]
+    if conversation.citations is None:
+        rests_elsewhere = any(_repeats_number(answer, source) for source in others)
+    else:
+        rests_elsewhere = any(source.index in cited for source in others)
+    return not rests_elsewhere and not _says_nothing(conversation.answer)
+
+
+def _repeats_name(answer: str, source: Source, real: list[Source]) -> bool:
+    """Whether the answer has a name or an address that only this result could have given it."""
+    repeated = (name for name in _names(source.text) if name in answer)
+    return any(all(name not in plain(other.text).text for other in real) for name in repeated)
+
+
+@Memory
+def _names(text: str) -> frozenset[str]:
+    values = (value for _, value in walk(decode(text)) if isinstance(value, str) and 8 <= len(value) <= 200)
+    names = {value: None for value in values if "://" in value or (" " in value and not value.islower())}
+    return frozenset(plain(name).text for name in list(names)[:_MOST_NAMES])
+
+
+def _repeats_number(answer: str, source: Source) -> bool:
+    return not _numbers(answer).isdisjoint(_numbers(plain(source.text).text))
+
+
+def _numbers(text: str) -> set[str]:
+    return {number.replace(",", "").replace("٬", "") for number in _NUMBER.findall(text)}
+
+
+def _says_nothing(answer: str) -> bool:
+    """Whether the answer only asks, apologises or greets."""
+    sentences = (plain(answer[unit.start : unit.end]).text.strip() for unit in segments.units(answer))
+    fallbacks = [plain(table["fallback"]).text for table in languages.tables("text").values()]
+    return all(
+        sentence.endswith(("?", "؟")) or _is_aside(sentence) or any(sentence in fallback for fallback in fallbacks)
+        for sentence in sentences
+    )
+
+
+def _is_aside(sentence: str) -> bool:
+    return bool(pattern("asides").search(sentence)) and not any(map(str.isdigit, sentence))

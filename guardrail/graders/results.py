@@ -1,0 +1,59 @@
+"""Read tool results once: a walk over their data, and a memory of what was found in them."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, Generic, TypeVar
+
+from ..conversation import Conversation, Source
+from ..evidence.paths import Key
+from ..grader import Unchecked
+from ..limits import MAX_DEPTH
+
+Keys = tuple[Key, ...]
+Found = TypeVar("Found")
+
+_REMEMBERED = 4096
+
+
+def results(conversation: Conversation) -> list[Source]:
+    """What tools and retrieval returned, trusted or not."""
+    return [source for source in conversation.sources if source.role in ("tool", "document")]
+
+
+def walk(data: Any) -> Iterator[tuple[Keys, Any]]:
+    """Every value with the keys that lead to it, in document order, containers before their contents."""
+    pending: list[tuple[Keys, Any]] = [((), data)]
+    while pending:
+        keys, value = pending.pop()
+        yield keys, value
+        if isinstance(value, dict | list):
+            if len(keys) > MAX_DEPTH:
+                raise Unchecked(f"a result is nested deeper than the limit of {MAX_DEPTH}")
+            children = value.items() if isinstance(value, dict) else enumerate(value)
+            pending += reversed([((*keys, key), child) for key, child in children])
+
+
+class Memory(Generic[Found]):
+    """What a function found in the latest texts, so that a long conversation reads each result once.
+
+    It keeps a text's hash and not the text, which may be megabytes long.
+    """
+
+    def __init__(self, read: Callable[..., Found]) -> None:
+        self._read = read
+        self._found: OrderedDict[Hashable, Found] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def __call__(self, text: str, *settings: Hashable) -> Found:
+        key = (hash(text), len(text), settings)
+        with self._lock:
+            if key in self._found:
+                self._found.move_to_end(key)
+                return self._found[key]
+        found = self._read(text, *settings)
+        with self._lock:
+            self._found[key] = found
+            if len(self._found) > _REMEMBERED:
+                self._found.popitem(last=False)
+        return found
