@@ -1,15 +1,18 @@
 """Builders that tests of every layer share."""
 
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 
 from groundwire import Guard, Policy
+from groundwire.evals.cli import main
 
 
 def chat(answer, *results, question="What does the data say?", tool="lookup"):
@@ -35,6 +38,17 @@ def groundwire(*arguments, **options):
     """Run the installed command."""
     command = [Path(sys.executable).with_name("groundwire"), *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+
+
+def cli(*arguments):
+    """Run the command in this process, which is quicker."""
+    out, err, code = io.StringIO(), io.StringIO(), 0
+    with redirect_stdout(out), redirect_stderr(err):
+        try:
+            main(list(map(str, arguments)))
+        except SystemExit as stop:
+            code = stop.code
+    return subprocess.CompletedProcess(arguments, code, out.getvalue(), err.getvalue())
 
 
 def program(name):
