@@ -1,11 +1,12 @@
-"""The grounding grader."""
+"""The grounding grader: every figure in an answer has a source, and is used for the thing that its source says."""
 
-from collections.abc import Callable, Iterator
-from typing import ClassVar
+from collections.abc import Iterator, Mapping
+from typing import ClassVar, Literal
 
 from ...conversation import Conversation
-from ...settings import Settings
+from ...settings import Level, Settings
 from ...verdict import Citation, Finding
+from .check import check
 
 
 class Grounding(Settings):
@@ -15,9 +16,32 @@ class Grounding(Settings):
     version: ClassVar[str] = "1"
 
     enabled: bool = True
+    invented: Level = "error"
+    derived: Level = "error"
+    mismatched: Level = "error"
+    misattributed: Level = "warning"
+    matching: Literal["rounded", "exact"] = "rounded"
+    """Whether a correctly rounded value counts as its source."""
+    allow: tuple[str, ...] = ()
+    """Figures, or phrases with figures in them, that need no source."""
+    locale: str | None = None
+    """Settles ambiguous forms such as 1.234 and 03/04/2026, as `de` or `en-US`."""
+    aliases: Mapping[str, tuple[str, ...]] = {}
+    """For a key of the evidence, the words and phrases by which answers name it."""
 
     def grade(self, conversation: Conversation) -> Iterator[Finding | Citation]:
-        yield from ()
+        return check(self, conversation)
 
     def instructions(self) -> list[str]:
-        return []
+        rules = ["Take every number, date and identifier from the tool results or the user's messages."]
+        if self.derived == "allow":
+            rules.append("Copy each figure as given, and show the figures behind any that you compute.")
+        else:
+            rules.append("When you quote data, copy each figure as given, never compute one.")
+        if self.matching == "exact":
+            rules.append("Do not round.")
+        return [
+            *rules,
+            "Keep each figure with its own record, sign, unit and currency.",
+            "Say so when a value is missing; where a field is null, leave the comparison out.",
+        ]

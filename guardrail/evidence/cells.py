@@ -1,0 +1,147 @@
+"""The evidence of one check: its documents, and the cells that a look-up finds in them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from typing import Any
+
+from ..conversation import Source
+from ..figures import Figure, Hint, find_figures
+from .hints import NO_HINT, Measure
+from .index import Spot, index_of
+from .names import FieldName, name_of
+from .paths import Key
+from .tree import Field, Node
+from .words import Tokens, listed, phrase
+
+_SHORT_VALUE = 32
+"""A figure with more characters than this around it stands in prose, and its key no longer says what it is."""
+_CONTEXT_CHARS = 120
+_SENTENCE_END = re.compile(r"[.!?؟]\s|\n")
+
+
+class Document:
+    """One trusted source with its index."""
+
+    __slots__ = ("_echoes", "index", "source")
+
+    def __init__(self, source: Source, locale: str | None) -> None:
+        self.source = source
+        self.index = index_of(source.text, source.untrusted_paths, locale)
+        self._echoes = find_figures(source.arguments, locale) if source.arguments and _is_error(source) else []
+
+    def cells(self, spots: Iterable[Spot]) -> Iterator[Cell]:
+        """The cells at these spots, except an error's echo of the model's own arguments."""
+        cells = (Cell(self, *spot) for spot in spots)
+        return (cell for cell in cells if not self._is_echo(cell)) if self._echoes else cells
+
+    def cells_at(self, node: Node, key: Key) -> list[Cell]:
+        """The figures that one key holds."""
+        value = node.data[key]
+        if isinstance(value, str):
+            return list(self.cells(Spot(node, key, figure, value) for figure in self.index.figures_in(value)))
+        is_number = type(value) in (int, float, Decimal) and Decimal(value).is_finite()
+        return list(self.cells([Spot(node, key)])) if is_number else []
+
+    def column(self, field: Field) -> Iterator[Cell]:
+        for nodes, key in self.index.names.columns.get(field, ()):
+            for node in nodes:
+                yield from self.cells_at(node, key)
+
+    def holds_text(self, pattern: re.Pattern[str]) -> Cell | None:
+        """The first string in which the pattern is found, unless the model's own words may be among them."""
+        if self._echoes and pattern.search(self.source.arguments):
+            return None
+        for string, places in self.index.tree.strings.items():
+            if found := pattern.search(string):
+                return Cell(self, *places[0], Figure("identifier", *found.span()), string)
+        return None
+
+    def _is_echo(self, cell: Cell) -> bool:
+        held = cell.figure
+        if held and (held.kind in ("date", "time") or held.kind == "identifier"):
+            return any((echo.code, echo.moments) == (held.code, held.moments) for echo in self._echoes)
+        return any(abs(end.value) == abs(cell.value) for echo in self._echoes for end in echo.ends or (echo,))
+
+
+class Cell:
+    """One value of a document."""
+
+    __slots__ = ("_lineage", "document", "field", "figure", "key", "node", "text", "value")
+
+    def __init__(self, document: Document, node: Node, key: Key, figure: Figure | None = None, text: str = "") -> None:
+        self.document = document
+        self.node = node
+        self.key = key
+        self.figure = figure
+        """How it was written, if it was found in a string."""
+        self.text = text
+        self.field = node.field(key)
+        self.value: Decimal = figure.value if figure else Decimal(str(node.data[key]))
+        self._lineage: list[Node] | None = None
+
+    @property
+    def name(self) -> FieldName:
+        return name_of(self.field)
+
+    @property
+    def lineage(self) -> list[Node]:
+        if self._lineage is None:
+            self._lineage = self.node.lineage()
+        return self._lineage
+
+    @property
+    def measure(self) -> Measure:
+        stored = Measure(NO_HINT, NO_HINT) if self.in_prose else self.document.index.hints.measure(self.node, self.key)
+        if not (figure := self.figure):
+            return stored
+        own = stored.own
+        scale = own.scale if figure.scale == 1 else NO_HINT.scale
+        return Measure(Hint(scale, figure.currencies or own.currencies, figure.unit or own.unit), stored.shared)
+
+    @property
+    def in_prose(self) -> bool:
+        if not self.figure:
+            return False
+        around = len(self.text) - (self.figure.end - self.figure.start)
+        return self.document.index.tree.is_scalar or around > _SHORT_VALUE or self.text is self.key
+
+    @property
+    def counts_something(self) -> bool:
+        """Whether a plural noun follows it in prose, as in "37 seats"."""
+        following = self.text[self.figure.end : self.figure.end + _SHORT_VALUE].split()[:1] if self.figure else []
+        return any(name_of((word,)).is_count for word in following)
+
+    @property
+    def path(self) -> str:
+        return self.document.index.tree.path(self.node, self.key)
+
+    @property
+    def shown(self) -> str:
+        """The value as the source holds it."""
+        stored: Any = self.text[self.figure.start : self.figure.end] if self.figure else self.node.data[self.key]
+        return str(stored)
+
+    def context(self) -> tuple[list[str], list[str]]:
+        """The words before and after it, within its sentence."""
+        if not self.figure:
+            return [], []
+        start, end = self.figure.start, self.figure.end
+        before = _SENTENCE_END.split(self.text[max(0, start - _CONTEXT_CHARS) : start])[-1]
+        after = _SENTENCE_END.split(self.text[end : end + _CONTEXT_CHARS])[0]
+        return Tokens(before).words, Tokens(after).words
+
+
+def documents(sources: Iterable[Source], locale: str | None) -> list[Document]:
+    """The trusted sources, data before what people typed, and the newest first."""
+    trusted = [source for source in sources if source.trusted]
+    trusted.sort(key=lambda source: (source.role in ("user", "system"), -source.index))
+    return [Document(source, locale) for source in trusted]
+
+
+def _is_error(source: Source) -> bool:
+    """Many tools report a failure in their text alone: `Error: ...`, `{"error": ...}`, `ValueError(...)`."""
+    opening = phrase(source.text[:40])[:3]
+    return source.is_error or any(word in listed("errors") or word.endswith("error") for word in opening)

@@ -1,0 +1,123 @@
+"""The scale, currency and unit of a stored number, from its key, its siblings and the captions around it."""
+
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..figures import Figure, Hint, Unit, read_hint
+from .decoding import Mixed
+from .paths import Key
+from .tree import Field, Node, Tree
+from .words import listed, split_key, stem
+
+NO_HINT = Hint()
+
+_MAX_CAPTION = 200
+
+
+class Measure(NamedTuple):
+    own: Hint
+    """What the value's own key, or its own text, says. It certainly applies."""
+    shared: Hint
+    """What a sibling field or a caption says, which may be meant for other values of the record."""
+
+    @property
+    def currencies(self) -> frozenset[str]:
+        return self.own.currencies or self.shared.currencies
+
+
+class Hints:
+    def __init__(self, tree: Tree, figures: Iterable[list[Figure]]) -> None:
+        self._shared: dict[Node, Hint] = {}
+        found = set()
+        for (prefix, keys), nodes in tree.layouts.items():
+            hints, unit_keys = _read_layout(prefix, keys)
+            found |= hints
+            found.update(_of_text(node.data[key]) for key in unit_keys for node in nodes)
+        for node in tree.lists:
+            found.update(map(_of_text, node.columns or (node.data if isinstance(node.data, Mixed) else ())))
+        self.scales: list[Decimal] = sorted({hint.scale for hint in found} - {NO_HINT.scale})
+        """Every scale in the source, and so every factor by which a stored number may differ from its meaning."""
+        units = {hint.unit for hint in found} | {figure.unit for some in figures for figure in some}
+        self.units: list[Unit] = sorted((unit for unit in units if unit and unit.factor), key=str)
+
+    def measure(self, node: Node, key: Key) -> Measure:
+        own = _of_field(node.field(key))
+        if isinstance(key, str):
+            own = _merge([own, *_declared(node, key)])
+        return Measure(own, self._around(node))
+
+    def _around(self, node: Node) -> Hint:
+        if (hint := self._shared.get(node)) is None:
+            nearest = [_stated(node.data)]
+            if parent := node.parent:
+                if isinstance(parent.data, Mixed) and isinstance(node.key, int) and node.key:
+                    caption = parent.data[node.key - 1]
+                    nearest.append(_stated(caption) if isinstance(caption, dict) else _of_text(caption))
+                if node.outer is None and isinstance(node.key, str):
+                    nearest.append(read_hint(node.key))
+                nearest.append(self._around(parent))
+            hint = self._shared[node] = _merge(nearest)
+        return hint
+
+
+def _stated(data: object) -> Hint:
+    """What a dict's fields such as `currency` and `unit` say."""
+    if not isinstance(data, dict):
+        return NO_HINT
+    return _merge(_of_text(value) for key, value in data.items() if type(value) is str and _is_unit_key(key))
+
+
+def _declared(node: Node, key: str) -> Iterator[Hint]:
+    """What is said of one key by name: `weight_unit` beside it, `unit` beside a lone number, or a map of units."""
+    siblings = node.data
+    for role in ("unit", "currency"):
+        if f"{key}_{role}" in siblings:
+            yield _of_text(siblings[f"{key}_{role}"])
+    if "unit" in siblings and sum(type(value) in (int, float, Decimal) for value in siblings.values()) == 1:
+        yield _of_text(siblings["unit"])
+    for record in node.lineage():
+        if isinstance(record.data, dict) and isinstance(units := record.data.get("units"), dict):
+            for name in (key, *split_key(key)[:1], *node.prefix[::-1]):
+                yield _of_text(units.get(name))
+
+
+@lru_cache(maxsize=1024)
+def _read_layout(prefix: Field, keys: Field) -> tuple[frozenset[Hint], Field]:
+    """The hints in a dict's keys, and the keys whose values are hints."""
+    hints = frozenset(read_hint(key) for key in (*prefix, *keys) if isinstance(key, str))
+    in_unit_map = any(map(_names_a_unit, prefix))
+    return hints, tuple(key for key in keys if in_unit_map or _names_a_unit(key))
+
+
+@lru_cache(maxsize=4096)
+def _of_field(field: Field) -> Hint:
+    return _merge(read_hint(key) for key in reversed(field) if isinstance(key, str))
+
+
+def _of_text(value: object) -> Hint:
+    return read_hint(value[-_MAX_CAPTION:]) if isinstance(value, str) else NO_HINT
+
+
+def _names_a_unit(key: Key) -> bool:
+    return isinstance(key, str) and any(stem(word) in listed("units") for word in split_key(key))
+
+
+@lru_cache(maxsize=4096)
+def _is_unit_key(key: str) -> bool:
+    """`currency` and `currency_code` are about the whole record; `weight_unit` is not."""
+    words = [stem(word) for word in split_key(key)]
+    return _names_a_unit(key) and all(word in listed("units", "identities") for word in words)
+
+
+def _merge(hints: Iterable[Hint]) -> Hint:
+    """Each part from the first hint that has it."""
+    merged = NO_HINT
+    for hint in hints:
+        if merged == NO_HINT:
+            merged = hint
+        elif hint != NO_HINT:
+            scale = hint.scale if merged.scale == NO_HINT.scale else merged.scale
+            merged = Hint(scale, merged.currencies or hint.currencies, merged.unit or hint.unit)
+    return merged

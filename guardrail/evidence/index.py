@@ -1,0 +1,161 @@
+"""A source's values, arranged for look-up. A text is indexed once, however many turns and attempts read it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from ..figures import Figure, Moment, find_figures
+from .decoding import decode
+from .decoding.cache import SizedCache
+from .hints import Hints
+from .names import Names
+from .paths import Key
+from .tree import Node, Place, Tree
+
+_CACHED_CHARS = 12_000_000
+_POLICIES_PER_TEXT = 4
+
+# Most strings with digits are one of these two, and need no parser.
+_PLAIN = re.compile(
+    r"(?P<stamp>[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9:.+Z-]{5,30})?)?)|-?(?:0|[1-9][0-9]{0,2})(?:\.[0-9]{1,2})?"
+)
+_DIGIT = re.compile(r"\d")
+
+
+class Spot(NamedTuple):
+    """Where a value is: at a key of a node, and there perhaps inside a string or inside the key itself."""
+
+    node: Node
+    key: Key
+    figure: Figure | None = None
+    text: str = ""
+    """The string that `figure` was found in."""
+
+
+class Index:
+    def __init__(self, text: str, untrusted: tuple[str, ...], locale: str | None) -> None:
+        self.tree = tree = Tree(decode(text), untrusted)
+        self.codes: dict[str, list[Spot]] = {}
+        self._locale = locale
+        self._figures: dict[str, list[Figure]] = {}
+        self._stamps: dict[str, list[Place]] = {}
+        self._dated: list[Spot] = []
+        self._calendar: dict[tuple[int | None, ...], list[Spot]] | None = None
+        self._written: dict[int, Spot] = {}
+        labels = {}
+        for string, places in tree.strings.items():
+            plain = _PLAIN.fullmatch(string)
+            if not plain:
+                labels[string] = places
+                self._add_figures(string, places)
+            elif plain["stamp"]:
+                self._stamps[string] = places
+            else:
+                for place in places:
+                    self._add_number(abs(float(string)), *place)
+        for (_, keys), nodes in tree.layouts.items():
+            for key in filter(_DIGIT.search, map(str, keys)):
+                self._add_figures(key, [(node, key) for node in nodes])
+        self._order = sorted(range(len(tree.sizes)), key=tree.sizes.__getitem__)
+        self._sorted_stamps = sorted(self._stamps)
+        self.names = Names(tree, labels)
+        self.hints = Hints(tree, self._figures.values())
+
+    def between(self, low: float, high: float) -> list[int]:
+        """The positions of the numbers with a magnitude in this range."""
+        size, order = self.tree.sizes.__getitem__, self._order
+        start = bisect_left(order, low, key=size)
+        return order[start : bisect_right(order, high, start, key=size)]
+
+    def around(self, value: float, reach: int) -> list[int]:
+        """The positions of the `reach` numbers on each side of a magnitude."""
+        middle = bisect_left(self._order, value, key=self.tree.sizes.__getitem__)
+        return self._order[max(0, middle - reach) : middle + reach]
+
+    def spot(self, position: int) -> Spot:
+        return self._written.get(position) or Spot(self.tree.owners[position], self.tree.slots[position])
+
+    def figures_in(self, string: str) -> list[Figure]:
+        """The figures of one of this source's strings, with each range as its two ends."""
+        if (figures := self._figures.get(string)) is None:
+            found = find_figures(string, self._locale)
+            figures = self._figures[string] = [end for figure in found for end in figure.ends or (figure,)]
+        return figures
+
+    def moments(self, claim: Moment) -> list[Spot]:
+        """The dates or times that bear out a claim."""
+        if claim.calendar == "gregorian" and claim.year:
+            prefix = "-".join(f"{part:02}" for part in claim[: 3 if claim.month else 1] if part)
+            stamps = self._sorted_stamps
+            likely = self._read_stamps(stamps[bisect_left(stamps, prefix) : bisect_left(stamps, prefix + "~")])
+            if found := _within([*likely, *self._dated], claim):
+                return found
+        if self._calendar is None:
+            self._calendar = _by_part([*self._read_stamps(self._sorted_stamps), *self._dated])
+        if claim.calendar != "gregorian" or claim.quarter:
+            return _within(self._calendar.get((), []), claim)
+        return _within([*self._calendar.get(_part(claim), ()), *self._calendar.get((None,), ())], claim)
+
+    def _read_stamps(self, stamps: list[str]) -> Iterator[Spot]:
+        for stamp in stamps:
+            for figure in self.figures_in(stamp):
+                yield from (Spot(*place, figure, stamp) for place in self._stamps[stamp])
+
+    def _add_figures(self, string: str, places: list[Place]) -> None:
+        for figure in self.figures_in(string):
+            for node, key in places:
+                spot = Spot(node, key, figure, string)
+                if figure.code:
+                    self.codes.setdefault(figure.code, []).append(spot)
+                if figure.moments:
+                    self._dated.append(spot)
+                if figure.kind not in ("date", "time") and (figure.value or figure.kind != "identifier"):
+                    for reading in figure.readings:
+                        self._written[len(self.tree.sizes)] = spot
+                        self._add_number(abs(reading.value), node, key)
+
+    def _add_number(self, size: float | Decimal, node: Node, key: Key) -> None:
+        self.tree.sizes.append(float(size))
+        self.tree.owners.append(node)
+        self.tree.slots.append(key)
+
+
+def _within(spots: list[Spot], claim: Moment) -> list[Spot]:
+    return [spot for spot in spots if spot.figure and any(held.within(claim) for held in spot.figure.moments)]
+
+
+def _part(moment: Moment) -> tuple[int | None, ...]:
+    """The most telling part that a moment states, as a key: (month, day), else the month, the hour or the year."""
+    return next(_parts(moment), ())
+
+
+def _parts(moment: Moment) -> Iterator[tuple[int | None, ...]]:
+    for unit, value in enumerate((moment.day, moment.month, moment.hour, moment.year)):
+        if value is not None:
+            yield unit, value
+
+
+def _by_part(spots: list[Spot]) -> dict[tuple[int | None, ...], list[Spot]]:
+    """Spots under each part of their moments. `()` has them all, and `(None,)` those of other calendars."""
+    calendar: dict[tuple[int | None, ...], list[Spot]] = {(): spots}
+    for spot in spots:
+        moments = spot.figure.moments if spot.figure else ()
+        is_gregorian = all(moment.calendar == "gregorian" for moment in moments)
+        for part in {part for moment in moments for part in _parts(moment)} if is_gregorian else [(None,)]:
+            calendar.setdefault(part, []).append(spot)
+    return calendar
+
+
+_indexes: SizedCache[dict[object, Index]] = SizedCache(lambda text: {}, _CACHED_CHARS)
+
+
+def index_of(text: str, untrusted: tuple[str, ...], locale: str | None) -> Index:
+    """The key is everything that an index depends on, so conversations cannot be mixed up."""
+    by_policy = _indexes.get(text)
+    if (index := by_policy.get((untrusted, locale))) is None:
+        if len(by_policy) >= _POLICIES_PER_TEXT:
+            by_policy.clear()
+        index = by_policy[untrusted, locale] = Index(text, untrusted, locale)
+    return index

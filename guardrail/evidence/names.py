@@ -1,0 +1,104 @@
+"""The words by which an answer can name a source's fields and records."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..figures import read_hint
+from .hints import NO_HINT
+from .paths import Key
+from .tree import Field, Node, Place, Tree
+from .words import listed, phrase, split_key, stem
+
+MAX_LABEL_CHARS = 80
+"""A longer string is prose, and names nothing."""
+
+_MIN_PART = 3
+_MAX_ROW = 50
+
+Phrase = tuple[str, ...]
+Named = dict[Node, Field]
+"""The records that bear a name, each with the field that holds it. A record named by its key has the field `()`."""
+
+
+class FieldName(NamedTuple):
+    words: frozenset[str]
+    """Of every key of the field."""
+    core: frozenset[str]
+    """Of its last key, without units."""
+    is_count: bool
+    is_money: bool
+    is_identity: bool
+
+
+@lru_cache(maxsize=4096)
+def name_of(field: Field) -> FieldName:
+    keys = [split_key(key) for key in field if isinstance(key, str)]
+    if not keys or not keys[-1]:
+        return FieldName(frozenset(), frozenset(), False, False, False)
+    fillers = listed("fillers")
+    words = frozenset(stem(word) for key in keys for word in key) - fillers
+    last = frozenset(map(stem, keys[-1])) - fillers
+    core = frozenset(stem(word) for word in keys[-1] if read_hint(word) == NO_HINT) - fillers or last
+    is_money = not words.isdisjoint(listed("money"))
+    is_plural = any(_is_plural(key[-1]) for key in keys if key)
+    is_count = bool(last & listed("counts")) or (is_plural and not is_money and words.isdisjoint(listed("ratios")))
+    is_identity = stem(keys[-1][-1]) in listed("identities")
+    return FieldName(words, core, is_count, is_money and not is_count, is_identity)
+
+
+def _is_plural(word: str) -> bool:
+    return word.lower().endswith("s") and not word.lower().endswith(("ss", "us", "is")) and len(word) > 4
+
+
+class Names:
+    def __init__(self, tree: Tree, labels: Mapping[str, list[Place]]) -> None:
+        self.columns: dict[Field, list[tuple[list[Node], Key]]] = {}
+        """Each field's places, as groups of nodes that hold it at one key."""
+        self.fields: dict[str, list[Field]] = {}
+        """The fields that have a word in their name."""
+        self.labels: dict[Phrase, Named] = {}
+        self.lengths: dict[str, set[int]] = {}
+        """How many words the labels that start with a word have."""
+        self.parts: dict[str, Named] = {}
+        """Words that can stand for a whole label, such as a surname."""
+        for (prefix, keys), nodes in tree.layouts.items():
+            for key in keys:
+                self._add_column((*prefix, key), nodes, key)
+        for node in tree.lists:
+            if node.prefix or len(node.data) <= _MAX_ROW:
+                for at, value in enumerate(node.data):
+                    if not isinstance(value, dict | list):
+                        self._add_column(node.field(at), [node], at)
+        for label, places in labels.items() if not tree.is_scalar else ():
+            if len(label) <= MAX_LABEL_CHARS:
+                # A list of strings, such as an order's tags or a user's orders, does not say what its record is.
+                named = {node.record: node.field(key) for node, key in places if isinstance(key, str) or not node.outer}
+                self._add_label(label, named)
+        for record in tree.keyed:
+            self._add_label(" ".join(split_key(str(record.key))), {record: ()})
+
+    def _add_column(self, field: Field, nodes: list[Node], key: Key) -> None:
+        if field not in self.columns:
+            self.columns[field] = []
+            for word in name_of(field).words:
+                self.fields.setdefault(word, []).append(field)
+        self.columns[field].append((nodes, key))
+
+    def _add_label(self, label: str, named: Named) -> None:
+        words, parts = read_label(label)
+        if words and named:
+            self.labels.setdefault(words, {}).update(named)
+            self.lengths.setdefault(words[0], set()).add(len(words))
+            for part in parts:
+                self.parts.setdefault(part, {}).update(named)
+
+
+@lru_cache(maxsize=4096)
+def read_label(label: str) -> tuple[Phrase, Phrase]:
+    """A label's words, and those of them that are telling enough to stand for it."""
+    words, fillers = phrase(label), listed("fillers", "separators")
+    if all(word in fillers for word in words):
+        return (), ()
+    parts = tuple(word for word in words if len(word) >= _MIN_PART and word not in fillers)
+    return words, parts if len(words) > 1 else ()

@@ -1,0 +1,162 @@
+"""One walk over decoded evidence, which notes where every number and string is and builds nothing else."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import pairwise
+from typing import Any
+
+from ..grader import Unchecked
+from ..limits import MAX_DEPTH
+from . import paths
+from .paths import Key
+
+Field = tuple[Key, ...]
+"""The keys from a record down to a value, such as `("prices", "economy")`."""
+
+
+class Node:
+    """A dict or a list of the evidence.
+
+    A record is a node that stands for one thing among others like it: an item of a list, one of several dicts with
+    the same keys, or the whole source. Every other node is part of the record around it.
+    """
+
+    __slots__ = ("columns", "data", "key", "outer", "parent", "prefix")
+
+    def __init__(self, data: Any, parent: "Node | None", key: Key, outer: "Node | None", prefix: Field) -> None:
+        self.data = data
+        self.parent = parent
+        self.key = key
+        self.outer = outer
+        """The record that this node is part of, or None if it is a record itself."""
+        self.prefix = prefix
+        self.columns: list[str] | None = None
+        """The headers of a row that is a plain list."""
+
+    @property
+    def record(self) -> "Node":
+        return self.outer or self
+
+    def lineage(self) -> list["Node"]:
+        """Its record, then the records around that one."""
+        records = [self.outer or self]
+        while parent := records[-1].parent:
+            records.append(parent.outer or parent)
+        return records
+
+    def field(self, key: Key) -> Field:
+        if isinstance(key, str):
+            return (*self.prefix, key)
+        if self.columns and key < len(self.columns):
+            return (self.columns[key],)
+        return self.prefix or (key,)
+
+    def keys(self) -> list[Key]:
+        """The way here from the top of the source."""
+        keys, node = [], self
+        while node.parent:
+            keys.append(node.key)
+            node = node.parent
+        return keys[::-1]
+
+    def entries(self) -> Iterable[tuple[Key, Any]]:
+        return self.data.items() if isinstance(self.data, dict) else enumerate(self.data)
+
+
+Place = tuple[Node, Key]
+
+
+class Tree:
+    """The values of one source, in flat lists. Values under an untrusted path are left out."""
+
+    def __init__(self, data: Any, untrusted: tuple[str, ...] = ()) -> None:
+        self.sizes: list[Any] = []
+        """The magnitude of each number, with its place at the same position of `owners` and `slots`."""
+        self.owners: list[Node] = []
+        self.slots: list[Key] = []
+        self.strings: dict[str, list[Place]] = {}
+        self.layouts: dict[tuple[Field, Field], list[Node]] = {}
+        """The dicts, by their prefix and their keys."""
+        self.lists: list[Node] = []
+        self.keyed: list[Node] = []
+        """The records that a dict holds, for which the key is a name."""
+        self.is_scalar = not isinstance(data, dict | list)
+        if untrusted:
+            data = _without(data, [], untrusted)
+        self.root = Node(data if isinstance(data, dict | list) else [data], None, 0, None, ())
+        self._visit(self.root, 0)
+
+    def path(self, node: Node, key: Key | None = None) -> str:
+        return "$" if self.is_scalar else paths.build(node.keys() if key is None else [*node.keys(), key])
+
+    def _visit(self, node: Node, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise Unchecked(f"a source is nested deeper than the limit of {MAX_DEPTH}")
+        data, inner = node.data, []
+        is_dict = isinstance(data, dict)
+        if is_dict:
+            self.layouts.setdefault((node.prefix, tuple(data)), []).append(node)
+        else:
+            self.lists.append(node)
+        sizes, owners, slots = self.sizes, self.owners, self.slots
+        for key, value in data.items() if is_dict else enumerate(data):
+            kind = type(value)
+            if kind is int or (kind is float and value - value == 0) or (kind is Decimal and value.is_finite()):
+                sizes.append(float(abs(value)) if kind is Decimal else abs(value))
+                owners.append(node)
+                slots.append(key)
+            elif kind is str:
+                self.strings.setdefault(value, []).append((node, key))
+            elif isinstance(value, dict | list):
+                inner.append((key, value))
+        if inner:
+            for child in self._parts(node, inner) if is_dict else _items(node, inner):
+                self._visit(child, depth + 1)
+
+    def _parts(self, node: Node, inner: list[tuple[Any, Any]]) -> list[Node]:
+        named = [(key, value) for key, value in inner if isinstance(value, dict) and str in map(type, value.values())]
+        twins = {key for pair in pairwise(named) if _alike(pair[0][1], pair[1][1]) for key, _ in pair}
+        parts = [
+            Node(value, node, key, None, ()) if key in twins else Node(value, node, key, node.record, node.field(key))
+            for key, value in inner
+        ]
+        self.keyed += [part for part in parts if part.outer is None]
+        return parts
+
+
+def _items(node: Node, inner: list[tuple[Any, Any]]) -> list[Node]:
+    items = [Node(value, node, key, None, ()) for key, value in inner]
+    if isinstance(items[-1].data, list) and (columns := _headers(node, len(items[-1].data))):
+        for item in items:
+            item.columns = columns
+    return items
+
+
+def _headers(rows: Node, width: int) -> list[str] | None:
+    """The headers of rows that are lists: a list of words beside the rows, or the first row."""
+    beside = rows.parent.data.values() if rows.parent and isinstance(rows.parent.data, dict) else ()
+    for row in (*beside, rows.data[0]):
+        if isinstance(row, list) and len(row) == width and all(_is_header(cell) for cell in row):
+            return row
+    return None
+
+
+def _is_header(cell: object) -> bool:
+    return isinstance(cell, str) and cell[:1].isalpha()
+
+
+def _alike(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return 2 * len(one.keys() & other.keys()) >= max(len(one), len(other))
+
+
+def _without(data: Any, keys: list[Key], patterns: tuple[str, ...]) -> Any:
+    """A copy in which whatever the patterns cover is null, so that the other paths stay as they were."""
+    if len(keys) > MAX_DEPTH:
+        raise Unchecked(f"a source is nested deeper than the limit of {MAX_DEPTH}")
+    if any(paths.matches(keys, pattern) for pattern in patterns):
+        return None
+    if isinstance(data, dict):
+        return {key: _without(value, [*keys, key], patterns) for key, value in data.items()}
+    if isinstance(data, list):
+        return type(data)(_without(value, [*keys, at], patterns) for at, value in enumerate(data))
+    return data

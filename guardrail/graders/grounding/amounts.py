@@ -1,0 +1,177 @@
+"""Compare an amount in the answer with the numbers of the evidence: rounding, bounds, scales, units and currencies."""
+
+from collections.abc import Container, Iterator
+from decimal import Decimal
+
+from ...evidence.cells import Cell, Document
+from ...evidence.hints import Measure
+from ...evidence.index import Index
+from ...evidence.tree import Node
+from ...figures import Figure, Reading, Unit
+from .answer import Match
+
+ONE, HALF, PERCENT = Decimal(1), Decimal("0.5"), Decimal("0.01")
+_RIALS_IN_A_TOMAN = Decimal(10)
+
+_MAX_CANDIDATES = 200
+"""For one figure in one source. Past it, only the cells of records that the answer names are read."""
+_MAX_FRACTION = 3
+"""A larger number is not read as a fraction: 5.3 is 5.3%, and never 530%."""
+_FLOAT_SLACK = 1e-9
+
+# How far below and above the stated value a source may lie, in units of the last significant digit.
+_REACH = {"over": (0, 1), "at_least": (0, 1), "under": (1, 0), "at_most": (1, 0), "nearly": (1, HALF)}
+
+
+def window(reading: Reading, figure: Figure, rounded: bool) -> tuple[Decimal, Decimal]:
+    """The least and the greatest magnitude that a figure can stand for."""
+    size = abs(reading.value)
+    if not rounded or figure.code or figure.kind == "ordinal" or (figure.moments and not figure.hedge):
+        return size, size
+    below, above = _REACH.get(figure.hedge, (HALF, HALF))
+    if figure.value < 0 and figure.hedge:  # "below -5" is larger in magnitude, "over -5%" is usually meant to be
+        below = above = max(below, above)
+    return size - below * reading.step, size + above * reading.step
+
+
+def find(figure: Figure, document: Document, rounded: bool, named: Container[Node]) -> Iterator[Match]:
+    """The cells of a document that have this figure's value. Floats find them, and decimals confirm them."""
+    index, windows = document.index, [window(reading, figure, rounded) for reading in figure.readings]
+    positions: list[int] = []
+    for factor in _possible_factors(figure, index):
+        for low, high in windows:
+            positions += index.between(
+                float(low) / factor * (1 - _FLOAT_SLACK), float(high) / factor * (1 + _FLOAT_SLACK)
+            )
+    if not positions:
+        return
+    positions = sorted(set(positions))
+    owners = index.tree.owners
+    positions[_MAX_CANDIDATES:] = [at for at in positions[_MAX_CANDIDATES:] if owners[at].record in named]
+    for cell in document.cells(map(index.spot, positions)):
+        if match := compare(figure, cell, windows):
+            yield match
+
+
+def compare(figure: Figure, cell: Cell, windows: list[tuple[Decimal, Decimal]]) -> Match | None:
+    held = [abs(reading.value) for reading in cell.figure.readings] if cell.figure else [abs(cell.value)]
+    stated = abs(figure.value)
+    for factor, fault in conversions(figure, cell):
+        for size in held:
+            value = size * factor
+            if value == stated:
+                return Match(cell, True, fault)
+            if any(low <= value <= high for low, high in windows) and (not fault or cell.measure.currencies):
+                return Match(cell, False, fault) if value == size or not _is_name(cell) else None
+    return None
+
+
+def is_comparable(figure: Figure, cell: Cell) -> bool:
+    """Whether a cell holds the kind of thing that the figure is."""
+    held = cell.figure.kind if cell.figure else "quantity"
+    if figure.kind in ("date", "time", "identifier") or held in ("date", "time", "identifier"):
+        return figure.kind == held
+    return any(not fault for _, fault in conversions(figure, cell))
+
+
+def conversions(figure: Figure, cell: Cell) -> list[tuple[Decimal, str]]:
+    """The factors that put a cell's number into a figure's terms, each with the fault of reading it so, if any."""
+    measure = cell.measure
+    if cell.figure and cell.figure.kind == "identifier":
+        return [(ONE, "")] if figure.kind in ("quantity", "identifier") and not figure.unit else []
+    if figure.kind == "money":
+        return _as_money(figure, cell, measure)
+    if figure.kind == "percent" or (figure.unit and figure.unit.dimension == "ratio"):
+        return _as_ratio(figure, cell, measure)
+    scales = _scales(measure, as_stored=True)
+    if figure.unit and measure.own.unit:
+        return [
+            (scale * factor, fault) for scale in scales for factor, fault in _in_unit(figure.unit, measure.own.unit)
+        ]
+    if figure.unit and measure.shared.unit and measure.shared.unit.dimension == figure.unit.dimension:
+        scales += [factor for factor, _ in _in_unit(figure.unit, measure.shared.unit)]
+    return [(scale, "") for scale in scales]
+
+
+def _scales(measure: Measure, as_stored: bool) -> list[Decimal]:
+    """A bare figure may copy the stored number. A price must have the scale that the key gives it."""
+    own, shared = measure.own.scale, measure.shared.scale
+    if own != ONE:
+        return [own, ONE] if as_stored else [own]
+    return [ONE] if shared == ONE else [shared, ONE] if as_stored or shared > ONE else [shared]
+
+
+def _as_money(figure: Figure, cell: Cell, measure: Measure) -> list[tuple[Decimal, str]]:
+    held, unit = measure.currencies, measure.own.unit
+    if not measure.own.currencies:
+        if unit and (unit.dimension == "ratio" or not cell.name.is_money):
+            return [(ONE, f"The source gives this figure in {unit.name}, not as money.")]
+        if _is_count(cell):
+            return []
+    scales = _scales(measure, as_stored=bool(figure.alternatives))
+    if not held or not figure.currencies or held & figure.currencies:
+        return [(scale, "") for scale in scales]
+    fault = f"The source gives this amount in {_currency(held)}."
+    ways = [(scale, fault) for scale in scales]
+    if "IRT" in held and "IRR" in figure.currencies:
+        return [(scales[0] * _RIALS_IN_A_TOMAN, ""), *ways]
+    if "IRR" in held and "IRT" in figure.currencies:
+        return [(scales[0] / _RIALS_IN_A_TOMAN, ""), *ways]
+    return ways
+
+
+def _as_ratio(figure: Figure, cell: Cell, measure: Measure) -> list[tuple[Decimal, str]]:
+    stated = figure.unit or Unit("percent", "ratio", PERCENT)
+    from_fraction = (ONE / (stated.factor or PERCENT), "")
+    if held := measure.own.unit:
+        if (held.name, stated.name) == ("points", "percent") or (held.name, stated.name, cell.in_prose) == (
+            "percent",
+            "points",
+            True,
+        ):
+            return [(ONE, f"The source gives this figure in {held.name}, not in {stated.name}.")]
+        return _in_unit(stated, held)
+    if measure.own.currencies:
+        return [(ONE, f"The source gives this figure in {_currency(measure.own.currencies)}, not in {stated.name}.")]
+    if stated.name == "percent" and _is_count(cell):
+        return []
+    is_whole = cell.value == int(cell.value)
+    is_fraction = abs(cell.value) <= _MAX_FRACTION and not (is_whole and (abs(cell.value) > 1 or cell.in_prose))
+    return [(ONE, ""), from_fraction] if is_fraction else [(ONE, "")]
+
+
+def _in_unit(stated: Unit, held: Unit) -> list[tuple[Decimal, str]]:
+    if stated.name == held.name:
+        return [(ONE, "")]
+    unconverted = (ONE, f"The source gives this figure in {held.name}, not in {stated.name}.")
+    if stated.dimension == held.dimension and stated.factor and held.factor:
+        return [(held.factor / stated.factor, ""), unconverted]
+    return [unconverted]
+
+
+def _is_count(cell: Cell) -> bool:
+    if cell.value != int(cell.value):
+        return False
+    if not cell.in_prose:
+        return cell.name.is_count or cell.name.is_identity
+    return cell.counts_something
+
+
+def _is_name(cell: Cell) -> bool:
+    return cell.name.is_identity and not cell.in_prose
+
+
+def _possible_factors(figure: Figure, index: Index) -> set[float]:
+    """Every factor that `conversions` might give for some cell of this source."""
+    factors = {1.0}
+    unit = figure.unit or (Unit("percent", "ratio", PERCENT) if figure.kind == "percent" else None)
+    if unit and unit.factor:
+        alike = [held.factor for held in index.hints.units if held.dimension == unit.dimension and held.factor]
+        factors.update(float(factor / unit.factor) for factor in (*alike, *[ONE] * (unit.dimension == "ratio")))
+    if "IRT" in figure.currencies or "IRR" in figure.currencies:
+        factors.update((float(_RIALS_IN_A_TOMAN), float(1 / _RIALS_IN_A_TOMAN)))
+    return factors | {factor * float(scale) for factor in factors for scale in index.hints.scales}
+
+
+def _currency(codes: frozenset[str]) -> str:
+    return "toman" if codes == {"IRT"} else " or ".join(sorted(codes)[:3])

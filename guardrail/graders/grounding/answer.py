@@ -1,0 +1,154 @@
+"""An answer as words, sentences and the claims in them."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from ...evidence.cells import Cell
+from ...evidence.words import Tokens, listed
+from ...figures import Figure, Reading, find_figures, read_hint
+from ...grader import Unchecked
+from ...limits import MAX_FIGURES
+from ...text.segments import Unit, sentences, units
+
+_OBJECT_EDGE = re.compile(r"[{}]")
+_MAX_ENUMERATED = 20
+
+
+@dataclass(slots=True, eq=False)
+class Sentence:
+    """A sentence, a table row, or an object of a JSON answer. `first` and `last` bound its words, as a slice."""
+
+    first: int
+    last: int
+    unit: int
+    """The position of its unit in `Answer.units`."""
+    position: int
+    claims: list["Claim"] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Match:
+    """A cell that has a claim's value."""
+
+    cell: Cell
+    exact: bool = True
+    fault: str = ""
+    """How the cell contradicts the claim all the same."""
+
+
+@dataclass(slots=True, eq=False)
+class Claim:
+    """A figure that needs a source. Each end of a range is a claim, and both have the words of the whole range."""
+
+    figure: Figure
+    text: str
+    first: int
+    last: int
+    sentence: Sentence
+    in_range: bool = False
+    header: range = range(0)
+    """The words of its column's header, in a table."""
+    matches: list[Match] = field(default_factory=list)
+    is_name: bool = False
+    """Whether it says which record is meant, as a date or an id does, and not how much."""
+
+
+class Answer:
+    def __init__(self, text: str, locale: str | None, aliases: Mapping[tuple[str, ...], str]) -> None:
+        self.text = text
+        self.sentences: list[Sentence] = []
+        self.claims: list[Claim] = []
+        figures = [figure for figure in find_figures(text, locale) if figure.claim]
+        if len(figures) > MAX_FIGURES:
+            raise Unchecked(f"the answer has {len(figures):,} figures, over the limit of {MAX_FIGURES:,}")
+        tokens = Tokens(text if figures else "")
+        self.words, self.written, self.starts = tokens.words, tokens.written, tokens.starts
+        self.units = units(text) if figures else ()
+        self._headers: dict[int, list[int]] = {}
+        aliased = self._join(aliases) if aliases else set()
+        for number, unit in enumerate(self.units):
+            for start, end in self._spans(unit):
+                first, last = bisect_left(self.starts, start), bisect_left(self.starts, end)
+                self.sentences.append(Sentence(first, last, number, len(self.sentences)))
+        self._firsts = [sentence.first for sentence in self.sentences]
+        for figure in figures:
+            first = max(0, bisect_right(self.starts, figure.start) - 1)
+            if self.starts and self.starts[first] + len(self.written[first]) <= figure.start:
+                first += 1
+            last = max(first, bisect_left(self.starts, figure.end))
+            if first not in aliased and not self._is_enumerator(figure, first):
+                self._add(figure, first, last)
+
+    def sentence_at(self, position: int) -> Sentence:
+        """The sentence of the word at this position."""
+        return self.sentences[max(0, bisect_right(self._firsts, position) - 1)]
+
+    def before(self, claim: Claim, reach: int) -> list[str]:
+        """The words before a claim, within its sentence."""
+        return self.words[max(claim.sentence.first, claim.first - reach) : claim.first]
+
+    def after(self, claim: Claim, reach: int) -> list[str]:
+        return self.words[claim.last : min(claim.sentence.last, claim.last + reach)]
+
+    def _add(self, figure: Figure, first: int, last: int) -> None:
+        sentence = self.sentence_at(first)
+        header = self._header(sentence, first) if self.units[sentence.unit].kind == "row" else range(0)
+        for end in figure.ends or (figure,):
+            read = self._under(header, end) if header else end
+            claim = Claim(read, self.text[end.start : end.end], first, last, sentence, bool(figure.ends), header)
+            sentence.claims.append(claim)
+            self.claims.append(claim)
+
+    def _spans(self, unit: Unit) -> Iterator[tuple[int, int]]:
+        if unit.kind == "item":
+            return sentences(self.text, unit.start, unit.end)
+        edges = [edge.start() for edge in _OBJECT_EDGE.finditer(self.text, unit.start + 1, unit.end)]
+        return pairwise([unit.start, *edges, unit.end])
+
+    def _join(self, aliases: Mapping[tuple[str, ...], str]) -> set[int]:
+        """Give the words of an alias one spelling, so that it reads as a word. Returns where they are."""
+        words, joined = self.words, set[int]()
+        for phrase, spelling in aliases.items():
+            for at in [at for at, word in enumerate(words) if word == phrase[0]]:
+                if tuple(words[at : at + len(phrase)]) == phrase:
+                    words[at : at + len(phrase)] = [spelling] * len(phrase)
+                    joined.update(range(at, at + len(phrase)))
+        return joined
+
+    def _is_enumerator(self, figure: Figure, first: int) -> bool:
+        """The 2 of "Option 2" numbers a part of the answer or of the evidence."""
+        end = figure.ends[-1] if figure.ends else figure
+        is_small = end.kind == "quantity" and not end.unit and end.step == 1 and 0 < end.value <= _MAX_ENUMERATED
+        if not is_small or not first:
+            return False
+        while first > 2 and self.words[first - 1] in (",", *listed("separators")):
+            first -= 1 + self.words[first - 2].isdecimal()
+        return self.words[first - 1] in listed("enumerators")
+
+    def _header(self, row: Sentence, position: int) -> range:
+        """The words at the top of the column that a word stands in."""
+        if row.position not in self._headers:
+            top = row.position
+            while top not in self._headers and top and self.units[self.sentences[top - 1].unit].kind == "row":
+                top -= 1
+            head = self.sentences[top]
+            bars = [at for at in range(head.first, head.last) if self.words[at] == "|"]
+            self._headers[row.position] = self._headers.get(top, bars)
+        bars, column = self._headers[row.position], self.words[row.first : position].count("|")
+        return range(bars[column - 1] + 1, bars[column]) if 0 < column < len(bars) and bars[0] < row.first else range(0)
+
+    def _under(self, header: range, figure: Figure) -> Figure:
+        """A bare number with the unit, currency and scale that its header gives it."""
+        if figure.kind != "quantity" or figure.unit:
+            return figure
+        hint = read_hint(self.text[self.starts[header.start - 1] + 1 : self.starts[header.stop]].strip())
+        scaled = [Reading(value * hint.scale, step * hint.scale) for value, step in figure.readings if hint.scale != 1]
+        figure = replace(figure, alternatives=(*figure.alternatives, *scaled), currencies=hint.currencies)
+        if hint.currencies:
+            return replace(figure, kind="money")
+        return replace(
+            figure, kind="percent" if hint.unit and hint.unit.name == "percent" else "quantity", unit=hint.unit
+        )

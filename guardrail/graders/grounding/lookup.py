@@ -1,0 +1,115 @@
+"""Find every cell that has a claim's value, whatever its kind."""
+
+import re
+from collections.abc import Container, Iterator
+from decimal import Decimal
+
+from ... import figures
+from ...evidence.cells import Cell, Document
+from ...evidence.tree import Node
+from ...figures import Figure, Moment
+from . import amounts, signs
+from .answer import Answer, Claim, Match
+
+_UNIX_TIMES = ((3e8, 4e9), (3e11, 4e12))
+"""Seconds and milliseconds, from 1979 to 2096."""
+_MIN_CODE_DIGITS = 3
+
+
+class Lookup:
+    def __init__(self, answer: Answer, documents: list[Document], rounded: bool, named: Container[Node]) -> None:
+        self._answer, self._documents, self._rounded, self._named = answer, documents, rounded, named
+
+    def matches(self, claim: Claim) -> list[Match]:
+        figure = claim.figure
+        if figure.kind in ("date", "time"):
+            cells = self._moments(figure) or self._unix_times(figure) or self._pieced_together(figure)
+        elif figure.kind == "identifier":
+            cells = self._codes(figure)
+        else:
+            cells = self._moments(figure) if figure.moments else self._codes(figure) if figure.code else []
+            if found := self._amounts(claim):
+                return [*map(Match, cells), *found]
+        return [Match(cell) for cell in cells or self._verbatim(claim)]
+
+    def _amounts(self, claim: Claim) -> list[Match]:
+        found = [
+            match
+            for document in self._documents
+            for match in amounts.find(claim.figure, document, self._rounded, self._named)
+        ]
+        for match in found:
+            match.fault = match.fault or signs.fault(self._answer, claim, match.cell)
+        return found
+
+    def _moments(self, figure: Figure) -> list[Cell]:
+        return [cell for moment in figure.moments for cell in self._at(moment)]
+
+    def _at(self, moment: Moment) -> Iterator[Cell]:
+        for document in self._documents:
+            yield from document.cells(document.index.moments(moment))
+
+    def _unix_times(self, figure: Figure) -> list[Cell]:
+        cells = []
+        for document in self._documents:
+            positions = [at for low, high in _UNIX_TIMES for at in document.index.between(low, high)]
+            for cell in document.cells(map(document.index.spot, positions)):
+                held = None if cell.name.is_money or cell.name.is_identity else figures.from_unix(cell.value)
+                if held and any(held.within(moment) for moment in figure.moments):
+                    cells.append(cell)
+        return cells
+
+    def _pieced_together(self, figure: Figure) -> list[Cell]:
+        """A date whose year stands apart from the rest of it, as when a user writes "May 20" and a tool "2024"."""
+        for moment in figure.moments:
+            if not moment.year or not (years := self._years(moment)):
+                continue
+            rest = self._at(moment._replace(year=None))
+            if cells := [cell for cell in rest if cell.figure and not cell.figure.moments[0].year]:
+                return cells
+            if cells := [year for year in years if _has_month_and_day(year, moment)]:
+                return cells
+        return []
+
+    def _years(self, moment: Moment) -> list[Cell]:
+        year = Figure("quantity", 0, 0, Decimal(moment.year or 0))
+        numbers = [match.cell for document in self._documents for match in amounts.find(year, document, False, ())]
+        return [*numbers, *self._at(Moment(moment.year, calendar=moment.calendar))]
+
+    def _codes(self, figure: Figure) -> list[Cell]:
+        documents = self._documents
+        cells = [cell for document in documents for cell in document.cells(document.index.codes.get(figure.code, ()))]
+        if cells or figure.kind != "identifier":
+            return cells
+        digits = figure.value or (Decimal(figure.code) if figure.code.isdecimal() else 0)
+        if not digits:
+            return []
+        # "HTTP 429" and "#4417" may be stored as a bare number, but not as part of another identifier.
+        number = Figure("quantity", 0, 0, Decimal(digits))
+        found = [match.cell for document in documents for match in amounts.find(number, document, False, ())]
+        return [cell for cell in found if not cell.figure or not cell.figure.code or cell.figure.code.isdecimal()]
+
+    def _verbatim(self, claim: Claim) -> list[Cell]:
+        """A copy always has a source, even where the words around it made the parser read the two differently."""
+        literal = claim.text
+        if literal.isdecimal() and len(literal) < _MIN_CODE_DIGITS:
+            return []
+        if claim.figure.kind == "identifier" or len(literal) > _MIN_CODE_DIGITS:
+            edges = r"(?<![^\W_])(?<!\d[.,:/])", r"(?![^\W_])(?![.,:/]\d)"
+            if claim.figure.kind not in ("identifier", "date", "time") and not claim.figure.code:
+                return []
+            pattern = re.compile(edges[0] + re.escape(literal) + edges[1], re.IGNORECASE)
+            return [cell for document in self._documents if (cell := document.holds_text(pattern))][:1]
+        return []
+
+
+def _has_month_and_day(year: Cell, moment: Moment) -> bool:
+    """Whether the rest of a date is in the fields beside its year, or in the words around it."""
+    if not moment.month or (year.figure and year.figure.kind == "date"):
+        return False
+    if year.in_prose:
+        return not moment.day and any(figures.month_of(word) == moment.month for word in year.text[:5000].split())
+    held = {str(key).lower(): value for key, value in year.node.entries()}
+    month = held.get("month")
+    month = figures.month_of(month) if isinstance(month, str) else month
+    return month == moment.month and moment.day in (None, held.get("day"))
