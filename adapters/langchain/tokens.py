@@ -1,0 +1,129 @@
+"""Pass the first draft through the gate while the model is still writing it."""
+
+from collections.abc import AsyncIterator, Iterator, Sequence
+from typing import Any, TypeVar, cast
+from uuid import UUID, uuid4
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, message_chunk_to_message
+from langchain_core.messages.ai import add_ai_message_chunks
+
+from groundwire.gate import Gate
+
+from .audience import Audience
+from .content import is_reasoning, is_text
+
+T = TypeVar("T")
+
+# A few words often come before a tool call. Stopping inside them would lose the call.
+_PREAMBLE_CHARS = 200
+
+
+class StopGenerating(BaseException):
+    """Not an `Exception`, which LangChain would log and retrying middleware would catch."""
+
+
+def joined(chunks: Sequence[AIMessage]) -> AIMessage:
+    """A model that cannot stream yields its whole message, not a chunk."""
+    pieces = [chunk for chunk in chunks if isinstance(chunk, AIMessageChunk)]
+    if not pieces:
+        return chunks[0] if chunks else AIMessage("")
+    return cast("AIMessage", message_chunk_to_message(add_ai_message_chunks(*pieces)))
+
+
+class Draft:
+    """The chunks of the first attempt, and the text released from them."""
+
+    def __init__(
+        self, gate: Gate, *, has_tools: bool, is_structured: bool, holds_after_reasoning: bool = False
+    ) -> None:
+        self._gate, self._holds_after_reasoning = gate, holds_after_reasoning
+        self._patience = _PREAMBLE_CHARS if has_tools else 0
+        self._chunks: list[AIMessage] = []
+        self._released: list[str] = []
+        self.is_held = is_structured or not gate.progressive
+        """Whether the rest must wait for the end of the reply."""
+        self.id = str(uuid4())
+
+    @property
+    def sent(self) -> str:
+        return "".join(self._released)
+
+    @property
+    def should_stop(self) -> bool:
+        return not self.is_held and self._patience <= 0 and self._gate.stopped
+
+    def message(self) -> AIMessage:
+        return joined(self._chunks)
+
+    def hear(self, chunk: AIMessage) -> AIMessageChunk | None:
+        """The chunk to send on, if this one completed something that passed."""
+        return self._release(self._gate.feed(text)) if (text := self._keep(chunk)) else None
+
+    async def ahear(self, chunk: AIMessage) -> AIMessageChunk | None:
+        return self._release(await self._gate.afeed(text)) if (text := self._keep(chunk)) else None
+
+    def _keep(self, chunk: AIMessage) -> str:
+        """The text for the gate. After a tool call or a provider's tool result, only the whole reply can be judged."""
+        if not self._chunks and chunk.id:
+            self.id = chunk.id
+        self._chunks.append(chunk)
+        others = [] if isinstance(chunk.content, str) else [block for block in chunk.content if not is_text(block)]
+        if not isinstance(chunk, AIMessageChunk) or chunk.tool_call_chunks:
+            self.is_held = True
+        if any(self._holds_after_reasoning or not is_reasoning(block) for block in others):
+            self.is_held = True
+        if self._gate.stopped:
+            self._patience -= len(chunk.text)
+        return "" if self.is_held else chunk.text
+
+    def _release(self, text: str) -> AIMessageChunk | None:
+        if not text:
+            return None
+        self._released.append(text)
+        return AIMessageChunk(text, id=self.id)
+
+
+class _Tap(BaseCallbackHandler):
+    """Hears the tokens of a call that someone else makes: the first that replies to the prompt's last message."""
+
+    run_inline = True
+    raise_error = True
+
+    def __init__(self, draft: Draft, audience: Audience, prompt: Sequence[BaseMessage]) -> None:
+        self._draft, self._audience = draft, audience
+        self._cue = [message.text for message in prompt[-1:]]
+        self._run_id: UUID | None = None
+
+    def on_chat_model_start(self, serialized: Any, messages: list[list[BaseMessage]], **details: Any) -> None:
+        if self._run_id is None and [message.text for message in messages[0][-1:]] == self._cue:
+            self._run_id = details["run_id"]
+
+    # LangChain makes a model stream when a handler has these two methods.
+    def tap_output_iter(self, run_id: UUID, output: Iterator[T]) -> Iterator[T]:
+        return output
+
+    def tap_output_aiter(self, run_id: UUID, output: AsyncIterator[T]) -> AsyncIterator[T]:
+        return output
+
+    def _chunk(self, details: dict[str, Any]) -> AIMessageChunk | None:
+        chunk = getattr(details.get("chunk"), "message", None)
+        return chunk if details["run_id"] == self._run_id and isinstance(chunk, AIMessageChunk) else None
+
+
+class Tap(_Tap):
+    def on_llm_new_token(self, token: Any, **details: Any) -> None:
+        if chunk := self._chunk(details):
+            if released := self._draft.hear(chunk):
+                self._audience.send(released)
+            if self._draft.should_stop:
+                raise StopGenerating
+
+
+class AsyncTap(_Tap):
+    async def on_llm_new_token(self, token: Any, **details: Any) -> None:
+        if chunk := self._chunk(details):
+            if released := await self._draft.ahear(chunk):
+                await self._audience.asend(released)
+            if self._draft.should_stop:
+                raise StopGenerating
