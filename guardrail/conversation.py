@@ -43,6 +43,8 @@ class Message:
     is_error: bool = False
     artifact: str | None = None
     """A tool's side output, which the model never read."""
+    unread: bool = False
+    """True when the model saw something here that the guard cannot, such as a PDF or a provider's search."""
 
     @property
     def is_feedback(self) -> bool:

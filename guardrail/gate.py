@@ -99,14 +99,20 @@ class Gate:
         heard = "".join(self._heard)
         if not heard or not self.progressive:
             return self._ladder.start(draft, reply, can_reask=can_reask)
-        unheard = draft.answer[len(heard) :] if draft.answer.startswith(heard) else ""
         if self._observes:
-            return self._ladder.start(replace(draft, answer=heard + unheard), reply, can_reask=False)
-        self._release.add(unheard)
-        self._release.drain()  # so that the outcome does not depend on where the chunks were cut
-        is_cut = self.stopped and can_reask and not draft.calls
+            whole = draft.answer if draft.answer.startswith(heard) else heard
+            return self._ladder.start(replace(draft, answer=whole), reply, can_reask=False)
+        is_cut = False
+        if draft.answer == heard and draft.messages == self._ladder.history.messages:
+            self._release.drain()  # so that the outcome does not depend on where the chunks were cut
+            is_cut = self.stopped and can_reask and not draft.calls
         self._ladder.released = self._release.released
-        rest = (self._release.failed_unit or "") if is_cut else self._release.held
+        if is_cut:
+            rest = self._release.failed_unit or ""
+        elif draft.answer.startswith(heard):
+            rest = self._release.held + draft.answer[len(heard) :]
+        else:  # the model started again, or something rewrote its reply
+            rest = self._ladder.without_repetition(draft.answer)
         draft = replace(draft, answer=self._ladder.released + rest, partial=is_cut)
         return self._ladder.start(draft, reply, can_reask=can_reask)
 

@@ -173,7 +173,11 @@ class Guard:
     def _prepare(self, conversation: Conversation) -> Conversation:
         now = conversation.now or datetime.now(UTC)
         sources = tuple(self.policy.evidence.sources(conversation.messages))
-        return replace(conversation, sources=sources, now=now if now.tzinfo else now.replace(tzinfo=UTC))
+        unread = {
+            f"the model read {m.name or 'a source'}, which the guard cannot" for m in conversation.messages if m.unread
+        }
+        gaps = (*conversation.gaps, *sorted(unread))
+        return replace(conversation, sources=sources, gaps=gaps, now=now if now.tzinfo else now.replace(tzinfo=UTC))
 
 
 def _following(history: list[Any], regenerate: Callable[[list[Any]], T] | None) -> Callable[[Exchange], T] | None:

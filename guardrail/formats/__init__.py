@@ -8,7 +8,7 @@ from typing import Any
 from ..conversation import Conversation, Message
 from ..errors import ConversationError
 from .blocks import as_text
-from .messages import read_message
+from .messages import read_message, read_reply
 
 
 def read_messages(messages: object) -> tuple[Message, ...]:
@@ -76,6 +76,5 @@ def with_reply(conversation: Conversation, reply: object) -> Conversation:
     """The same evidence with another answer. The reply's provider-side tool results join the evidence."""
     if isinstance(reply, str):
         return replace(conversation, answer=reply, calls=())
-    read = read_conversation(reply if isinstance(reply, list) else [reply])
-    provided = tuple(message for message in read.messages if message.role in ("assistant", "tool"))
-    return replace(conversation, messages=conversation.messages + provided, answer=read.answer, calls=read.calls)
+    *provided, answer = read_reply(reply if isinstance(reply, list) else [reply])
+    return replace(conversation, messages=(*conversation.messages, *provided), answer=answer.text, calls=answer.calls)

@@ -12,7 +12,8 @@ _TEXT = {"text", "input_text", "output_text", "refusal"}
 _CALLS = {"tool_use", "tool_call", "function_call", "custom_tool_call"}
 _SERVER_CALLS = {"server_tool_use", "server_tool_call", "mcp_tool_use"}
 _DOCUMENTS = {"document", "search_result", "text-plain"}
-_MEDIA = {"image", "image_url", "input_image", "audio", "input_audio", "video", "file", "input_file"}
+_FILES = {"file", "input_file"}
+_MEDIA = {"image", "image_url", "input_image", "audio", "input_audio", "video", *_FILES}
 # What each provider-side call of the Responses API returns.
 HOSTED_RESULTS = {
     "file_search_call": "results",
@@ -77,8 +78,9 @@ def _read_block(block: Mapping[str, Any], read: Content) -> None:
         read.carried.append(Message("assistant", calls=(read_call(block),)))
     elif kind.endswith("tool_result") or kind in HOSTED_RESULTS:
         read.carried.append(read_result(block))
-    elif kind in _DOCUMENTS:
-        read.carried.append(Message("document", _document_text(block), name=optional_text(block.get("title"))))
+    elif kind in _DOCUMENTS or kind in _FILES:
+        text = _document_text(block)
+        read.carried.append(Message("document", text, name=optional_text(block.get("title")), unread=not text))
 
 
 def read_call(raw: object) -> ToolCall:
@@ -104,6 +106,7 @@ def read_result(result: Mapping[str, Any]) -> Message:
         call_id=optional_text(call_id),
         is_error=bool(result.get("is_error")) or result.get("status") == "error",
         artifact=optional_text(result.get("artifact")),
+        unread=result.get("unread") is True or (body is None and (bool(hosted) or kind == "server_tool_result")),
     )
 
 

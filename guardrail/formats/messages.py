@@ -1,6 +1,7 @@
 """Read one message of the OpenAI Chat, OpenAI Responses, Anthropic or LangChain format."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..conversation import FEEDBACK_MARKER, Message, Role
@@ -19,7 +20,8 @@ _ROLES: dict[str, Role] = {
     "document": "document",
     "summary": "summary",
 }
-_SILENT_ITEMS = ("reasoning", "item_reference", "compaction", "mcp_", "remove")
+_SILENT_ITEMS = ("reasoning", "mcp_", "remove")
+_ITEMS_HELD_BY_THE_PROVIDER = ("item_reference", "compaction")
 
 
 def read_message(raw: object) -> Iterator[Message]:
@@ -33,31 +35,46 @@ def read_message(raw: object) -> Iterator[Message]:
     kind = str(message.get("type") or "")
     label = str(message.get("role") or kind).lower().removesuffix("messagechunk")
     if (inner := _unwrap(message)) is not None:
-        for item in inner:
-            yield from read_message(item)
+        yield from read_message(inner)
+    elif message.get("object") == "response" and isinstance(message.get("output"), list):
+        yield from read_reply(message["output"])
     elif label in _ROLES:
         yield from _read_spoken(message, _ROLES[label])
     elif kind in ("function_call", "custom_tool_call"):
         yield Message("assistant", calls=(read_call(message),))
     elif kind in HOSTED_RESULTS or kind.endswith("_call_output"):
         yield read_result(message)
+    elif kind in _ITEMS_HELD_BY_THE_PROVIDER:
+        yield Message("document", name=kind, unread=True)
     elif not label:
         raise ConversationError("the message has no role")
     elif not kind.endswith("_call") and not kind.startswith(_SILENT_ITEMS):
         raise ConversationError(f"unknown role {label!r}; expected system, user, assistant or tool")
 
 
-def _unwrap(message: Mapping[str, Any]) -> list[object] | None:
-    """The messages inside a whole API response or a serialised LangChain message."""
+def read_reply(items: Iterable[object]) -> Iterator[Message]:
+    """One reply given as several items: its provider-side results, then all of its text and calls as one message."""
+    read = [message for item in items for message in read_message(item)]
+    if any(message.role in ("user", "system") for message in read):
+        raise ConversationError("a reply must be the assistant's")
+    answered = {message.call_id for message in read if message.role == "tool"}
+    calls = [call for message in read for call in message.calls]
+    if settled := tuple(call for call in calls if call.id in answered):
+        yield Message("assistant", calls=settled)
+    yield from (message for message in read if message.role != "assistant")
+    text = "\n\n".join(message.text for message in read if message.role == "assistant" and message.text)
+    yield Message("assistant", text, calls=tuple(call for call in calls if call.id not in answered))
+
+
+def _unwrap(message: Mapping[str, Any]) -> object:
+    """The message inside a whole Chat Completions response or a serialised LangChain message."""
     if "role" in message or "content" in message:
         return None
     if isinstance(choices := message.get("choices"), list):
-        return [(as_mapping(choice) or {}).get("message") for choice in choices[:1]]
-    if message.get("object") == "response" and isinstance(message.get("output"), list):
-        return list(message["output"])
+        return next(((as_mapping(choice) or {}).get("message") for choice in choices), None)
     if isinstance(fields := message.get("data"), Mapping):
-        return [{"type": message.get("type"), **fields}]
-    return [message["kwargs"]] if "lc" in message and "kwargs" in message else None
+        return {"type": message.get("type"), **fields}
+    return message.get("kwargs") if "lc" in message else None
 
 
 def _read_spoken(message: Mapping[str, Any], role: Role) -> Iterator[Message]:
@@ -65,7 +82,7 @@ def _read_spoken(message: Mapping[str, Any], role: Role) -> Iterator[Message]:
         yield read_result(message)
         return
     if role == "document":
-        yield Message(role, as_text(message.get("content")), name=optional_text(message.get("name")))
+        yield replace(read_result(message), role=role)
         return
     if not message.keys() & {"content", "tool_calls", "function_call", "refusal"}:
         raise ConversationError("the message has no content")

@@ -28,6 +28,7 @@ def write_message(message: Message, mask: Callable[[str], str] = str) -> dict[st
         "tool_call_id": message.call_id,
         "tool_calls": calls,
         "is_error": message.is_error,
+        "unread": message.unread,
         "artifact": message.artifact and mask(message.artifact),
     }
     present = {key: value for key, value in optional.items() if value}

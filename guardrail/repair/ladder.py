@@ -72,7 +72,7 @@ class Ladder:
 
     def resume(self, reply: object) -> Outcome | None:
         draft = with_reply(self.history, reply)
-        rest = self._without_repetition(draft.answer)
+        rest = self.without_repetition(draft.answer)
         if not rest.strip() and not draft.calls:
             self.drafts.append(self.drafts[-1])  # an empty reply breaks no rule, but mends none
             self.replies.append(reply)
@@ -171,7 +171,7 @@ class Ladder:
     def _is_read_only(self, tool: str) -> bool:
         return any(fnmatchcase(tool, pattern) for pattern in self.settings.read_only_tools)
 
-    def _without_repetition(self, text: str) -> str:
+    def without_repetition(self, text: str) -> str:
         """Asked to continue, a model often starts again from the top."""
         for unit in units(self.released):
             sent = self.released[unit.start : unit.end].strip()

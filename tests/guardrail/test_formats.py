@@ -179,3 +179,22 @@ def test_a_written_conversation_reads_back_whole():
     messages = [summary, *LANGCHAIN[:-1], failed, LANGCHAIN[-1]]
     conversation = Conversation.from_messages(messages, evidence={"a": [1]}, now=datetime(2026, 1, 2, tzinfo=UTC))
     assert read_record(write_conversation(conversation)) == conversation
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        {"type": "web_search_call", "id": "w", "status": "completed"},
+        {"type": "item_reference", "id": "m"},
+        {"role": "user", "content": [{"type": "document", "source": {"type": "base64", "data": "AAAA"}}]},
+    ],
+)
+def test_a_source_that_only_the_model_read_makes_a_figure_unchecked(item):
+    conversation = Conversation.from_messages([item, {"role": "assistant", "content": "It is 4417."}])
+    assert Guard().check(conversation).status == "unchecked"
+    assert read_record(write_conversation(conversation)) == conversation
+
+
+def test_every_message_of_a_whole_response_is_graded():
+    output = [{"role": "assistant", "content": "It is 4417."}, {"role": "assistant", "content": "Done."}]
+    assert flagged(Guard().check([{"object": "response", "output": output}])) == [("grounding.invented", "4417")]

@@ -151,3 +151,17 @@ def test_the_result_does_not_depend_on_the_chunks_and_released_text_breaks_no_ru
     assert len(results) == 1
     if SENTENCES.check(chat(answer, DATA)).passed:
         assert results == {(answer, "pass")}
+
+
+def test_a_reply_that_is_not_the_streamed_text_replaces_what_was_held():
+    gate = SENTENCES.gate(HISTORY)
+    assert gate.feed(FIRST + "And so the") == FIRST
+    assert gate.finish(FIRST + SECOND).rest == SECOND
+
+
+def test_a_provider_side_result_grounds_the_text_after_it():
+    gate = SENTENCES.gate(HISTORY)
+    gate.feed("Let me search. ")
+    found = {"type": "server_tool_result", "tool_call_id": "s", "output": {"mean": 97531}}
+    content = ["Let me search. ", found, BAD + SECOND]
+    assert gate.finish({"role": "assistant", "content": content}, pytest.fail).action == "pass"
