@@ -1,12 +1,15 @@
 """Read tool results once: a walk over their data, and a memory of what was found in them."""
 
+import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import AfterValidator
 
 from ..conversation import Conversation, Source
-from ..evidence.paths import Key
+from ..evidence.paths import Key, parse
 from ..grader import Unchecked
 from ..limits import MAX_DEPTH
 
@@ -14,6 +17,22 @@ Keys = tuple[Key, ...]
 Found = TypeVar("Found")
 
 _REMEMBERED = 4096
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def _parsed(pattern: str) -> str:
+    parse(pattern)
+    return pattern
+
+
+PathPatterns = tuple[Annotated[str, AfterValidator(_parsed)], ...]
+"""A setting that names parts of a result."""
+
+
+def words_of(name: str) -> list[str]:
+    """The lower-case words of a name in any casing style."""
+    return _WORD.findall(_WORD_START.sub(" ", name).lower())
 
 
 def results(conversation: Conversation) -> list[Source]:

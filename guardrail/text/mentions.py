@@ -11,6 +11,7 @@ Span = tuple[int, int]
 
 _REACH = 90
 """How many characters from a term a denial may stand."""
+_MOST_ITEMS = 4
 _NEVER = "(?!)"
 _GAP = r"[\s*_‐‑–-]{0,4}"
 _WORD = re.compile(r"[\w']+")
@@ -97,9 +98,20 @@ def _joins_items(gap: str) -> bool:
     return len(other_words) <= 2 and not cues("turns").search(gap)
 
 
+def _list_opening(text: str, first: int, end: int) -> int:
+    """Where the clause starts if it is only the last item of "a, b, or c"."""
+    if not cues("alternatives").search(text, first, end + 20):
+        return first
+    for _ in range(_MOST_ITEMS):
+        if first == 0 or text[first - 1] not in ",،" or len(text[first:end].partition(",")[0].split()) > 4:
+            break
+        first = clause(text, first - 1, first - 1)[0]
+    return first
+
+
 def _is_denied(text: str, start: int, end: int) -> bool:
     first, last = clause(text, start, end)
-    before = cues("false_denials").sub("", text[first:start])
+    before = cues("false_denials").sub("", text[_list_opening(text, first, end) : start].rstrip())
     for denial in cues("denials_before").finditer(before):
         between = before[denial.end() :]
         if len(_WORD.findall(between)) <= 7 and not any(map(str.isdigit, between)):

@@ -1,7 +1,8 @@
 """The provenance grader: where data came from is stated, and stated truly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
+from fnmatch import fnmatchcase
 from typing import ClassVar
 
 from pydantic import Field
@@ -12,8 +13,13 @@ from ...settings import Level, Settings
 from ...verdict import Finding
 from ..results import results
 from .credits import by_message, check_credit, check_metadata, kind_of_tool, visuals_of
+from .dates import check_dates
 from .faults import Fault
 from .fields import Fields
+from .links import check_links
+from .names import check_names
+from .prose import Prose
+from .shown import check_shown
 from .synthetic import check_label
 
 
@@ -46,28 +52,44 @@ class Provenance(Settings):
     fields: Fields = Field(default_factory=Fields)
 
     def grade(self, conversation: Conversation) -> Iterator[Finding]:
-        undecided = False
+        is_undecided = False
         for fault in self._faults(conversation):
-            level = getattr(self, fault.rule)
-            if level == "allow":
+            level, (start, end) = getattr(self, fault.rule), fault.span
+            text = conversation.answer[start:end]
+            if level == "allow" or (fault.is_absence and self._allows(fault.address or text)):
                 continue
             if fault.is_absence and conversation.gaps:
-                undecided |= level == "error"
+                is_undecided |= level == "error"
                 continue
-            start, end = fault.span
-            details = (fault.message, level, fault.note, fault.help, fault.fix, fault.mendable)
-            yield Finding(self.name, fault.rule, start, end, conversation.answer[start:end], *details)
-        if undecided:
+            advice = (fault.note, fault.help, fault.fix, fault.mendable)
+            yield Finding(self.name, fault.rule, start, end, text, fault.message, level, *advice)
+        if is_undecided:
             raise Unchecked(f"what the answer cites may be in missing evidence: {'; '.join(conversation.gaps)}")
+
+    def _allows(self, cited: str) -> bool:
+        return any(fnmatchcase(cited.lower(), pattern.lower()) for pattern in self.allow)
 
     def _faults(self, conversation: Conversation) -> Iterator[Fault]:
         if self.unlabelled_synthetic != "allow":
             yield from check_label(conversation, self.fields)
-        today = (conversation.now or datetime.now(UTC)).date()
-        turn_start = conversation.turn_start
-        for parts in by_message([source for source in results(conversation) if source.index >= turn_start]):
+        prose = Prose(conversation.answer)
+        shown: dict[int, str | None] = {}
+        yield from check_shown(prose, conversation, self.fields, shown)
+        yield from self._visual_faults(conversation, shown)
+        yield from check_links(prose, conversation)
+        if self.unknown_source != "allow":
+            yield from check_names(prose, conversation)
+        if self.unknown_date != "allow":
+            yield from check_dates(prose, conversation)
+
+    def _visual_faults(self, conversation: Conversation, shown: Mapping[int, str | None]) -> Iterator[Fault]:
+        """Of this turn's visuals, which the application draws, and of older ones that the answer shows again."""
+        today, turn_start = (conversation.now or datetime.now(UTC)).date(), conversation.turn_start
+        on_view = [source for source in results(conversation) if source.index >= turn_start or source.index in shown]
+        for parts in by_message(on_view):
             tool = parts[0].name
-            for visual in visuals_of(parts, self.fields, kind_of_tool(tool, self.visual_tools)):
+            kind = kind_of_tool(tool, self.visual_tools) or shown.get(parts[0].index)
+            for visual in visuals_of(parts, self.fields, kind):
                 yield from check_metadata(visual, tool, self.fields, today, self.max_age_days)
                 if self.uncredited != "allow":
                     yield from check_credit(visual, conversation)

@@ -12,14 +12,16 @@ from ... import languages
 from ...conversation import Conversation, Source
 from ...evidence.decoding import decode
 from ...text.mentions import plain
+from ..results import words_of
 from .dates import days_of
 from .faults import Fault
-from .fields import Fields, words_of
+from .fields import Fields
 from .reading import read
 from .visuals import Visual, describe
+from .vocabulary import pattern
 
 _FAILURE = re.compile(r"\W{0,4}(?:error|exception|traceback|failed|could not|cannot|unable|no data)\b", re.IGNORECASE)
-_NOT_PROSE = re.compile(r"<[^<>]*>|\]\([^()]*\)|\S*(?:://|www\.)\S*|[^\w\s©®&,.'’()/\u200c-]|_")
+_NOT_PROSE = re.compile(r"<[^<>]*>|\]\([^()]*\)|(?:\w{0,10}://|www\.)\S*|[^\w\s©®&,.'’()/\u200c-]|_")
 _LONGEST_CREDIT = 120
 
 
@@ -59,11 +61,12 @@ def by_message(sources: list[Source]) -> Iterator[list[Source]]:
 
 
 @lru_cache(maxsize=1024)
-def kind_of_tool(name: str, patterns: tuple[str, ...]) -> str | None:
+def kind_of_tool(name: str, tools: tuple[str, ...]) -> str | None:
     words = words_of(name)
-    if any(fnmatchcase(spelling, pattern) for spelling in (name, "_".join(words)) for pattern in patterns):
-        return "map" if "map" in words else "chart"
-    return None
+    matching = [tool for tool in tools if fnmatchcase(name, tool) or fnmatchcase("_".join(words), tool)]
+    if not matching or (name not in tools and pattern("other_charts").search(" ".join(words))):
+        return None
+    return "map" if "map" in words else "chart"
 
 
 def check_metadata(visual: Visual, tool: str, fields: Fields, today: date, max_age_days: int | None) -> Iterator[Fault]:

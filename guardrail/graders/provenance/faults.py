@@ -14,3 +14,5 @@ class Fault:
     mendable: bool = True
     is_absence: bool = False
     """Whether the fault is that no source holds something, which a gap in the evidence could explain."""
+    address: str | None = None
+    """What the policy's `allow` list is compared with, when that is not the text of the span."""

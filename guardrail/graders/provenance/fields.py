@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from ...settings import Settings
 
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _SEPARATORS = re.compile(r"[\W_]+")
 
 
@@ -22,11 +21,6 @@ class Fields(Settings):
     attribution: tuple[str, ...] = ("attribution", "attributions", "credit", "credits", "copyright", "source")
     type: tuple[str, ...] = ("type", "kind", "visual", "visual_type", "artifact_type")
     """Fields whose value says that an object is a chart or a map."""
-
-
-def words_of(name: str) -> list[str]:
-    """The lower-case words of a name in any casing style."""
-    return _SEPARATORS.sub(" ", _WORD_START.sub(" ", name)).lower().split()
 
 
 @lru_cache(maxsize=4096)

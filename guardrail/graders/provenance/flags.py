@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 from ...evidence import paths
-from ..results import walk
-from .fields import Fields, squeeze, squeezed, words_of
+from ..results import walk, words_of
+from .fields import Fields, squeeze, squeezed
 from .labels import has_label
 
 _YES = ("true", "yes", "y", "1")

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...evidence import paths
-from ..results import Keys, walk
-from .fields import Fields, squeeze, squeezed, words_of
+from ..results import Keys, walk, words_of
+from .fields import Fields, squeeze, squeezed
+from .vocabulary import pattern
 
 SIGNS = (b"chart", b"map", b"plot", b"vega", b"encoding", b"layout", b"feature", b"topology", b"labels", b"histogram")
 """Every result that holds a visual has one of these among its letters."""
 
-_KINDS = {"chart": "chart", "plot": "chart", "scatterplot": "chart", "plotly": "chart", "histogram": "chart"}
+_KINDS = {"chart": "chart", "plotly": "chart", "histogram": "chart"}
 _KINDS |= {"heatmap": "chart", "map": "map", "choroplethmap": "map"}
-_OWN_TYPE_FIELDS = {"charttype": "chart", "plottype": "chart", "maptype": "map"}
+_OWN_TYPE_FIELDS = {"charttype": "chart", "maptype": "map"}
 _METADATA_FIELDS = frozenset(("meta", "metadata", "usermeta", "provenance"))
 _PLACEHOLDERS = frozenset(("", "na", "none", "null", "nil", "nan", "unknown", "tbd", "todo", "undefined"))
 _METADATA_DEPTH = 3
@@ -60,7 +61,9 @@ def kind_of(node: Mapping[str, Any], fields: Fields, *, is_root: bool = True) ->
 def kind_named(name: str) -> str | None:
     """The kind that a name such as `line_chart` ends with."""
     words = words_of(name[:80])
-    return _KINDS.get(words[-1]) if words else None
+    if not words or pattern("other_charts").search(" ".join(words)):
+        return None
+    return "chart" if pattern("plots").fullmatch(" ".join(words)) else _KINDS.get(words[-1])
 
 
 def _is_vega(node: Mapping[str, Any]) -> bool:

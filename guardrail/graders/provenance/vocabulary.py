@@ -27,3 +27,8 @@ def _expand(entry: str, table: Mapping[str, Any]) -> str:
 def words(key: str) -> frozenset[str]:
     tables = languages.tables("provenance").values()
     return frozenset(word for table in tables for word in fold(table.get(key, "")).text.split())
+
+
+@cache
+def triggers(key: str, ascii_only: bool) -> tuple[str, ...]:
+    return tuple(word.replace("_", " ") for word in words(key) if word.isascii() or not ascii_only)

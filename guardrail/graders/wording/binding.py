@@ -14,6 +14,7 @@ from .rule import Rule
 _CELL = re.compile(r"[^|\n]+")
 _RULER = re.compile(r"[\s|:-]+")
 _DATE_OR_CODE = re.compile(r"\d{4}-\d\d|[A-Za-z]+-?\d")
+_AMOUNT = re.compile(r"\d[,.٬٫]\d|\d{5}")
 _DECORATION = " \t\n*_>-•([\u200e\u200f"
 
 
@@ -46,16 +47,19 @@ class Layout:
         harmless = {at for start, end in self._mentions(rule.allow + rule.described_as) for at in range(start, end)}
         mentions = [span for span in self._mentions(rule.never) if not harmless.issuperset(range(*span))]
         for start, end in asserted(self.plain.text, mentions):
-            if not self._is_contrast(start, end):
+            if not self._is_aside(start, end):
                 span = self.plain.span(start, end)
                 yield span, self._described(span, self.plain.span(*clause(self.plain.text, start, end)), rule)
 
     def _mentions(self, phrases: tuple[str, ...]) -> list[Span]:
         return [found.span() for found in terms(phrases).finditer(self.plain.text)]
 
-    def _is_contrast(self, start: int, end: int) -> bool:
+    def _is_aside(self, start: int, end: int) -> bool:
+        """Whether the term is asked about, or is what a figure is compared with."""
         text = self.plain.text
         first, last = clause(text, start, end)
+        if text[last : last + 1] in ("?", "؟") and not any(map(str.isdigit, text[first:last])):
+            return True
         before = [text[cue.end() : start] for cue in cues("contrasts_before").finditer(text, first, start)]
         after = [text[end : cue.start()] for cue in cues("contrasts_after").finditer(text, end, last)]
         return any(len(gap.split()) <= 3 and not any(map(str.isdigit, gap)) for gap in before + after)
@@ -67,8 +71,8 @@ class Layout:
             return self._in_table(at, term)
         if near := self._within(max(own_clause[0], piece.start), min(own_clause[1], piece.end)):
             return [_nearest(near, term)]
-        if any(map(str.isdigit, self.answer[slice(*own_clause)])) and not self._has_citation(own_clause):
-            return []  # the term has a figure of its own, which grounding could not place
+        if _AMOUNT.search(self.answer, *own_clause):
+            return []  # the term has a figure of its own, which is not cited
         if in_sentence := self._within(piece.start, piece.end):
             return [] if self._named_rightly(piece, rule) else [_nearest(in_sentence, term)]
         text = self.answer[piece.start : piece.end]
@@ -81,9 +85,6 @@ class Layout:
     def _within(self, start: int, end: int) -> list[Citation]:
         first, last = (bisect_left(self.figures, at, key=lambda figure: figure.start) for at in (start, end))
         return self.figures[first:last]
-
-    def _has_citation(self, span: Span) -> bool:
-        return bool(self._within(*span))
 
     def _named_rightly(self, piece: Piece, rule: Rule) -> bool:
         text = plain(self.answer[piece.start : piece.end]).text

@@ -12,6 +12,7 @@ from ...evidence import paths as jsonpaths
 from ...settings import Settings
 from ...text.mentions import plain, terms
 from ...verdict import Citation
+from ..results import PathPatterns
 
 
 class Rule(Settings):
@@ -19,7 +20,7 @@ class Rule(Settings):
 
     tools: tuple[str, ...] = ()
     """The tools or documents whose figures it governs; all of them if empty. `*` is a wildcard."""
-    paths: tuple[str, ...] = ()
+    paths: PathPatterns = ()
     """The parts of their results that it governs; the whole if empty."""
     described_as: tuple[str, ...] = ()
     """What the figures are. Messages use the first term."""
@@ -29,13 +30,6 @@ class Rule(Settings):
     """Phrases that hold a forbidden term and are harmless, such as "for sale"."""
     required: bool = False
     """Whether an answer that gives such a figure must use one of `described_as`."""
-
-    @field_validator("paths")
-    @classmethod
-    def _paths_parse(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
-        for pattern in patterns:
-            jsonpaths.parse(pattern)
-        return patterns
 
     @field_validator("described_as", "never", "allow")
     @classmethod

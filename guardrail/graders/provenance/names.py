@@ -1,0 +1,176 @@
+"""A source that the answer names must be one that the conversation names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+
+from ... import languages
+from ...conversation import Conversation, Source
+from ...evidence.decoding import decode
+from ...text import jsontext
+from ...text.mentions import Span, plain
+from ..results import Memory, results, words_of
+from .faults import Fault
+from .prose import Prose
+from .vocabulary import pattern, words
+
+_HEADING_END = re.compile(r"[*_]{0,2} ?:[*_]{0,2}[ \t]*+|[*_]{0,2}[ \t]*+(?=\n)")
+_BEFORE_HEADING = re.compile(r"(?:\A|[\n(\[.!?؟|—–])[ \t*_#>-]*\Z")
+_ENTRY_LINE = re.compile(r"\s{1,4}?[ \t]*+(?:[-*•]|\d{1,2}[.)]|\[\d{1,2}\])[ \t]++([^\n]++)")
+_REST_OF_CITATION = re.compile(r"(?:[^\n()\[\]|.]|\.(?=\S)|(?<=\b\w)\.){1,200}+")
+_ENTRY = re.compile(r"[^;؛]+")
+_WORD = re.compile(r"[ *_\"“«\[\u064b-\u065f]*+([^\W_](?:[\w&'’\u200c\u064b-\u065f-]|\.(?=\w)|(?<=\.\w)\.)*+)")
+_ADDRESS = re.compile(r"://|www\.|[\\/]\w.*\.\w|\w\.(?:csv|tsv|xlsx?|pdf|docx?|pptx?|parquet)\b")
+_CAPITALISED = re.compile(r"\b[A-Z][a-z]++(?: (?:(?:of|for|and|the|in|&) ){0,2}[A-Z][a-z]++)++")
+_CREDIT_FIELD = re.compile(r"source|attribution|credit|provider|publisher|dataset|author|issuer|url")
+_ARABIC = re.compile("[\u0600-\u06ff]")
+_PREFIX = re.compile(r"\A(?:[وب]?ال|لل|ل)")
+_LONGEST_NAME = 8
+
+
+def check_names(prose: Prose, conversation: Conversation) -> Iterator[Fault]:
+    if not prose.may_have("source_triggers"):
+        return
+    held: dict[str, bool] = {}
+    for start, end in sorted({*_after_headings(prose), *_after_leads(prose)}):
+        name = prose.text[start:end]
+        if name not in held:
+            held[name] = _is_held(name, conversation)
+        if not held[name]:
+            advice = "Name the source as the results name it, or name none."
+            yield Fault(
+                "unknown_source",
+                "Nothing in the conversation names this source.",
+                (start, end),
+                help=advice,
+                is_absence=True,
+            )
+
+
+def _after_headings(prose: Prose) -> Iterator[Span]:
+    """The names in "Source: A; B", or in the list under "Sources"."""
+    text = prose.text
+    for heading in pattern("source_headings").finditer(prose.plain.text):
+        start, end = prose.plain.span(*heading.span())
+        closing = _HEADING_END.match(text, end)
+        if not closing or not _BEFORE_HEADING.search(text[max(0, start - 12) : start]):
+            continue
+        position = closing.end()
+        if rest := _REST_OF_CITATION.match(text, position):
+            for entry in _ENTRY.finditer(text, *rest.span()):
+                yield from _name_opening(text, *entry.span())
+        while not rest and (line := _ENTRY_LINE.match(text, position)):
+            yield from _name_opening(text, *line.span(1))
+            position = line.end()
+
+
+def _name_opening(text: str, start: int, end: int) -> Iterator[Span]:
+    """The name that an entry opens with. What follows it is a date, a title or a gloss."""
+    if not _ADDRESS.search(text[start : min(end, start + 200)]):  # an address speaks for its entry
+        found = _words_from(text, start, end)
+        is_arabic = bool(found) and bool(_ARABIC.match(found[0][1]))
+        yield from _span_of(_institution(found) if is_arabic else _proper_name(found))
+
+
+def _after_leads(prose: Prose) -> Iterator[Span]:
+    """The proper name in "according to the X"."""
+    for lead in pattern("source_leads").finditer(prose.plain.text):
+        end = prose.plain.span(*lead.span())[1]
+        found = _words_from(prose.text, end, len(prose.text))
+        if found and not _ADDRESS.search(prose.text[found[0].start(1) : found[0].end() + 8]):
+            yield from _span_of(_institution(found) or _proper_name(found))
+
+
+def _words_from(text: str, start: int, end: int) -> list[re.Match[str]]:
+    found: list[re.Match[str]] = []
+    while len(found) < _LONGEST_NAME and (word := _WORD.match(text, start, end)):
+        found.append(word)
+        start = word.end()
+    return found
+
+
+def _proper_name(found: list[re.Match[str]]) -> list[re.Match[str]]:
+    """The capitalised words at the start, past any article or adjective such as "the latest"."""
+    name: list[re.Match[str]] = []
+    for word in found:
+        if word[1][0].isupper():
+            name.append(word)
+            if word[1].endswith(("'s", "’s")):
+                break
+        elif word[1].lower() not in words("name_links" if name else "generic_sources") and (
+            name or not word[1].isdecimal()
+        ):
+            break
+    return name
+
+
+def _institution(found: list[re.Match[str]]) -> list[re.Match[str]]:
+    """Arabic script has no capitals, so a name is a word such as "ministry" and the word after it."""
+    kept = list(takewhile(lambda word: _ARABIC.match(word[1]), found))
+    opens = [at for at, word in enumerate(kept[:3]) if _stem(plain(word[1]).text) in words("institutions")]
+    return kept[opens[0] : opens[0] + 2] if opens else []
+
+
+def _span_of(name: list[re.Match[str]]) -> list[Span]:
+    return [(name[0].start(1), name[-1].end(1))] if name else []
+
+
+@dataclass(frozen=True, slots=True)
+class _Vocabulary:
+    words: frozenset[str]
+    initials: frozenset[str]
+    """Of its capitalised names: `dld` for Dubai Land Department."""
+
+
+@Memory
+def _vocabulary(text: str) -> _Vocabulary:
+    if "\\" in text:
+        text = jsontext.dumps(decode(text)).replace("\\n", " ").replace("\\t", " ")
+    spellings = set(re.findall(r"[^\W\d_]+", _spelled(text))) | set(
+        words_of(" ".join(re.findall(r"\b\w*?[a-z][A-Z]\w*+", text)))
+    )
+    initials = {_initials(name) for name in _CAPITALISED.findall(text)}
+    return _Vocabulary(frozenset(map(_stem, spellings)), frozenset(initials))
+
+
+def _spelled(text: str) -> str:
+    """Without possessives and the stops in "U.S."."""
+    return re.sub(r"'s\b|(?<=\b\w)\.(?=\w\b)", "", plain(text).text)
+
+
+def _initials(name: str) -> str:
+    return "".join(word[0] for word in name.split() if word[0].isupper()).lower()
+
+
+def _stem(word: str) -> str:
+    return _PREFIX.sub("", word).removesuffix("s") if len(word) > 3 else word
+
+
+def _is_held(name: str, conversation: Conversation) -> bool:
+    spelled = _spelled(name)
+    wanted = {_stem(word) for word in re.findall(r"[^\W\d_]{2,}", spelled)} - set(map(_stem, words("generic_sources")))
+    if not wanted:
+        return True
+    initials = _initials(name)
+    for source in reversed(conversation.sources):
+        own = _vocabulary(source.text)
+        known = {*map(_stem, words_of(plain(source.name).text)), *map(_stem, words_of(source.name))}
+        missing = [word for word in wanted - known - own.words if not any(word in short for short in own.initials)]
+        if not missing or (len(initials) > 1 and initials in own.words and initials not in words("generic_sources")):
+            return True
+        if len(joined := re.sub(r"\W", "", spelled)) > 5 and any(word.startswith(joined) for word in own.words):
+            return True  # Open Weather, from api.openweathermap.org
+    return any(_may_translate(name, source, conversation) for source in results(conversation))
+
+
+def _may_translate(name: str, source: Source, conversation: Conversation) -> bool:
+    """Whether the result names some source in another language, which no spelling can be compared with."""
+    data = decode(source.text)
+    text = data if isinstance(data, str) else jsontext.dumps(data)
+    if not isinstance(data, str) and not _CREDIT_FIELD.search(text.lower()):
+        return False
+    if bool(_ARABIC.search(name)) != bool(_ARABIC.search(text)):
+        return True
+    is_phrase = " " in name and not _ARABIC.search(name)
+    return is_phrase and languages.detect(conversation.answer) != languages.detect(text)

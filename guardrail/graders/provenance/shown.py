@@ -1,0 +1,108 @@
+"""An image or a chart in the answer must be one that a tool produced."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ...conversation import Conversation, Source
+from ...evidence.decoding import decode
+from ...text.mentions import plain
+from ..results import results, walk, words_of
+from .faults import Fault
+from .fields import Fields
+from .links import Holdings
+from .prose import Prose
+from .visuals import kind_of
+from .vocabulary import pattern
+
+_IMAGE = re.compile(
+    r"!\[(?P<alt>[^\[\]\n]{0,300}+)\](?:\( ?<?(?P<target>(?:[^\s()<>]|\([^\s()]{0,80}\))++)[^()\n]{0,300}+\)"
+    r"|\[(?P<reference>[^\[\]\n]{1,60})\])"
+    r"|<(?:img|iframe|embed)\s(?P<attributes>[^<>]*+)>"
+    r"|(?P<drawing><svg[\s>](?:[^<]|<(?!/?svg))*+(?:</svg>)?)",
+    re.IGNORECASE,
+)
+_SOURCE_ATTRIBUTE = re.compile(r"""\bsrc\s?=\s?["']?([^\s"']+)""", re.IGNORECASE)
+_CHART_LANGUAGES = frozenset(
+    ("chart", "chartjs", "chart.js", "echarts", "plotly", "vega", "vega-lite", "vegalite", "geojson", "topojson")
+)
+_MERMAID_CHART = re.compile(r"^[ \t]*+(?:pie|xychart|quadrantChart|sankey|radar|treemap)\b", re.MULTILINE)
+_INLINE_CODE = re.compile(r"`[^`\n]*`")
+_ADVICE = "Show only what a tool returned, exactly as it returned it, or describe the data in words."
+
+
+def check_shown(
+    prose: Prose, conversation: Conversation, fields: Fields, charts: dict[int, str | None]
+) -> Iterator[Fault]:
+    """Also fills `charts` with the position of each result on show, and the kind that the answer calls it."""
+    for unit in prose.code:
+        block = conversation.answer[unit.start : unit.end].rstrip()
+        if body := _chart_in(block, fields):
+            if source := _producer(body, conversation):
+                charts[source.index] = "chart"
+            else:
+                span = (unit.start, unit.start + len(block))
+                yield Fault("invented_visual", "No tool produced this chart.", span, help=_ADVICE, is_absence=True)
+    if "![" in prose.text or "<" in prose.text:
+        images = list(_IMAGE.finditer(_INLINE_CODE.sub(lambda code: " " * len(code[0]), prose.text)))
+        held = Holdings(conversation)
+        for image in images:
+            target = _target(image, prose.text)
+            source = _producer(target, conversation) if image["drawing"] else held.holder(target) if target else None
+            if source:
+                charts[source.index] = _kind_shown(image) or charts.get(source.index)
+            elif target:
+                yield Fault(
+                    "invented_visual",
+                    "No tool produced this image.",
+                    image.span(),
+                    help=_ADVICE,
+                    is_absence=True,
+                    address=target,
+                )
+        prose.blank([image.span() for image in images])
+
+
+def _chart_in(block: str, fields: Fields) -> str | None:
+    """The body of a code block that a client would draw as a chart or a map."""
+    opening, _, rest = block.partition("\n")
+    language, body = opening.strip(" `~\r").lower(), rest.rstrip("`~ \r\n")
+    if language in ("json", ""):
+        data = decode(body)
+        return body if isinstance(data, dict) and kind_of(data, fields) else None
+    return body if language in _CHART_LANGUAGES or (language == "mermaid" and _MERMAID_CHART.search(body)) else None
+
+
+def _target(image: re.Match[str], text: str) -> str:
+    if image["reference"]:
+        definition = re.search(rf"^\[{re.escape(image['reference'])}\]: *<?([^\s>]+)", text, re.MULTILINE | re.I)
+        return definition[1] if definition else ""
+    if image["attributes"]:
+        source = _SOURCE_ATTRIBUTE.search(image["attributes"])
+        return source[1] if source else ""
+    return image["target"] or image["drawing"] or ""
+
+
+def _kind_shown(image: re.Match[str]) -> str | None:
+    """What the caption calls the image. A photograph needs no datasets."""
+    caption = " ".join(words_of(plain(image["alt"] or _SOURCE_ATTRIBUTE.sub("", image["attributes"] or "")).text))
+    return next((kind for kind in ("chart", "map") if pattern(f"{kind}_words").search(caption)), None)
+
+
+def _producer(body: str, conversation: Conversation) -> Source | None:
+    """The latest result that holds this specification, as data or as text."""
+    specification, squeezed = decode(body), "".join(body.split())
+    for source in reversed(results(conversation)):
+        if any(_is_copy(specification, squeezed, value) for _, value in walk(decode(source.text))):
+            return source
+        if squeezed in "".join(source.text.split()):
+            return source
+    return None
+
+
+def _is_copy(specification: Any, squeezed: str, value: Any) -> bool:
+    if isinstance(value, str):
+        return len(value) >= len(squeezed) and squeezed in "".join(value.split())
+    if isinstance(value, dict) and isinstance(specification, dict) and specification:
+        return specification.items() <= value.items()  # a copy may leave out the metadata
+    return bool(value == specification)
