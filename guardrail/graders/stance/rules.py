@@ -1,6 +1,15 @@
 """What each stance rule tells the model, before it answers and after it has broken the rule."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Hit(NamedTuple):
+    """Where a text breaks a rule."""
+
+    rule: str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,3 +57,9 @@ RULES = {
         "Never judge the user's legal rights, liability or prospects, or direct their legal strategy.",
     ),
 }
+
+PHRASE = Rule(
+    "The policy forbids this phrase.",
+    "Say it another way, without quoting the phrase, or leave it out.",
+    "Never use these phrases:",
+)

@@ -1,0 +1,42 @@
+"""The operator's own forbidden phrases."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ... import languages
+from ...text.folding import fold, lower
+
+_WORD = re.compile(r"[^\s\u200c*_-]+")
+_BETWEEN_WORDS = r"[\s*_\-‑]{0,8}+"
+_FIRST_UNSPACED_SCRIPT = "\u0e00"
+"""Thai, Chinese and Japanese, which put no spaces between words, come after this."""
+
+
+def find_phrases(phrases: tuple[str, ...], answer: str) -> Iterator[tuple[int, int]]:
+    """Whole-word matches, whatever the case, spelling variant, spacing or emphasis."""
+    folded = fold(answer)
+    for match in _pattern(phrases).finditer(lower(folded.text)):
+        yield folded.span(*match.span("phrase"))
+
+
+def words_of(phrase: str) -> list[str]:
+    return [word for part in _WORD.findall(phrase) if (word := lower(fold(part).text))]
+
+
+@lru_cache(maxsize=64)
+def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
+    slots = [
+        slot
+        for table in languages.tables("stance").values()
+        for slot in (table["morphology"].get("conjunctions", ""), *table["morphology"].get("prefixes", ()))
+    ]
+    clitics = "|".join(sorted({fold(clitic).text for slot in slots for clitic in slot.split()}))
+    options = "|".join(_option(words_of(phrase)) for phrase in sorted(phrases, key=len, reverse=True))
+    spaced_letter = rf"[^\W_{_FIRST_UNSPACED_SCRIPT}-\U0010ffff]"
+    start = rf"(?:(?<!{spaced_letter})(?:{clitics}){{0,2}}?|(?!{spaced_letter}))"
+    return re.compile(rf"{start}(?P<phrase>{options})(?:(?!{spaced_letter})|(?<!{spaced_letter}))")
+
+
+def _option(words: list[str]) -> str:
+    return _BETWEEN_WORDS.join(map(re.escape, words))

@@ -1,0 +1,118 @@
+"""A sentence as tokens, with every form that each token can be matched by.
+
+A set of positions is an integer: bit `n` stands for token `n`, or for the place just before it.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+NUMBER, NAME, JOINED = "#", "@", "&"
+"""The forms of any number, any capitalised word, and any word that may have "and" joined to it."""
+STEM, ENDING = "~", "*"
+"""The marks that start the form of a stem, and of any word with some ending."""
+BREAKS = (",", ";", ":", "—", "?")
+
+TOKEN = re.compile(
+    r"""
+    [^\W\d_]{1,8}(?=n't\b) | n't\b | (?<=\w)'(?:s|d|m|re|ll|ve)\b   # "do" "n't", "you" "'re"
+    | [^\W\d_]{1,40} | \d{1,20}(?:[.,٫٬]\d{1,6}){0,6}
+    | (?<=\w)[-‑](?=\w) | (?<=\s)--?(?=\s) | [.!…](?!\w) | [,،;؛:—–()|?؟"“”«»%٪$£€]
+    """,
+    re.VERBOSE,
+)
+MARKS = {
+    mark: plain
+    for plain, marks in {
+        ",": "،()",
+        ";": "؛.!…",
+        ":": "|",
+        "—": "–",
+        "?": "؟",
+        '"': "“”«»",
+        "%": "٪",
+        "¤": "$£€",
+    }.items()
+    for mark in marks
+} | {"‑": "-", "--": "—"}
+_SHORTEST_STEM = 2
+
+
+class Morphology:
+    """How one language builds words: from the `[morphology]` table of its file."""
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        self._same: Mapping[str, str] = table.get("same", {})
+        self._conjunctions: Sequence[str] = table.get("conjunctions", "").split()
+        self._prefixes = [slot.split() for slot in table.get("prefixes", ())]
+        self._suffixes = [[affix.partition(">")[::2] for affix in slot.split()] for slot in table.get("suffixes", ())]
+        self._endings: Sequence[str] = table.get("endings", "").split()
+        self.forms = lru_cache(maxsize=8192)(self._forms)
+
+    def _forms(self, token: str) -> tuple[str, ...]:
+        """The token, the token without a joined "and", its ending and each stem that it might have."""
+        if not token[-1].isalpha():
+            return (NUMBER,) if token[0].isdigit() else (MARKS.get(token, token),)
+        unjoined = _without_prefix([token], self._conjunctions)
+        words = {token, *self._same.get(token, "").split(), *unjoined}
+        stems = set(words)
+        for prefixes in self._prefixes:
+            stems |= _without_prefix(stems, prefixes)
+        for suffixes in self._suffixes:
+            stems |= {
+                stem[: -len(suffix)] + restored
+                for stem in stems
+                for suffix, restored in suffixes
+                if stem.endswith(suffix) and len(stem) - len(suffix) >= _SHORTEST_STEM
+            }
+        endings = [
+            ENDING + end for end in self._endings if token.endswith(end) and len(token) > len(end) + _SHORTEST_STEM
+        ]
+        return (*words, *endings, *([JOINED] if unjoined else []), *(STEM + stem for stem in stems))
+
+
+def _without_prefix(words: Iterable[str], prefixes: Sequence[str]) -> set[str]:
+    return {
+        word[len(prefix) :]
+        for word in words
+        for prefix in prefixes
+        if word.startswith(prefix) and len(word) - len(prefix) >= _SHORTEST_STEM
+    }
+
+
+class Words:
+    """The tokens of `text[start:end]`, which is in lower case. `cased` is the same text with its capitals."""
+
+    def __init__(self, text: str, cased: str, start: int, end: int, morphology: Morphology) -> None:
+        self.spans: list[tuple[int, int]] = []
+        self.at: dict[str, int] = {}
+        """The positions of each form."""
+        at, position = self.at, 1
+        for match in TOKEN.finditer(text, start, end):
+            token, first = match[0], match.start()
+            forms = morphology.forms("—" if token == "-" and text[first - 1].isspace() else token)
+            for form in (*forms, NAME) if cased[first] != text[first] else forms:
+                at[form] = at.get(form, 0) | position
+            self.spans.append(match.span())
+            position <<= 1
+        self.everywhere = position - 1
+        self.breaks = self.positions(BREAKS)
+        self.clause_starts = 1 | self.breaks << 1 | at.get(JOINED, 0)
+        self.clause_ends = position | self.breaks
+        self.memo: dict[object, Any] = {}
+        """What each pattern has worked out about this sentence."""
+
+    def positions(self, forms: Iterable[str]) -> int:
+        found = 0
+        for form in forms:
+            found |= self.at.get(form, 0)
+        return found
+
+
+def each(positions: int) -> Iterator[int]:
+    """The members of a set of positions, in order, each as a set of its own."""
+    while positions:
+        lowest = positions & -positions
+        yield lowest
+        positions ^= lowest
