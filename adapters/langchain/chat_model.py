@@ -16,7 +16,7 @@ from groundwire.gate import Gate
 
 from .audience import Audience
 from .call import Ask, AsyncAsk, Call
-from .history import OnVerdict, areport, harmless, observes, open_gate, report
+from .history import OnVerdict, areport, follows_tool, harmless, observes, open_gate, report
 from .replies import Reply
 from .tokens import Draft, joined
 
@@ -132,7 +132,10 @@ class GuardedChatModel(BaseChatModel):
         is_structured = bool(self.answer_tools or bound.get("response_format"))
         # Summed chunks are sent back to the provider with their tool results, and it wants the reasoning first.
         draft = Draft(
-            gate, has_tools=has_tools, is_structured=is_structured, holds_after_reasoning=yields_chunks and has_tools
+            gate,
+            expects_call=has_tools and not follows_tool(messages),
+            is_structured=is_structured,
+            holds_after_reasoning=yields_chunks and has_tools,
         )
         return Call(gate, Audience(config, self.model, messages), draft, messages)
 

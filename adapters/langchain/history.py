@@ -36,6 +36,10 @@ def is_summary(message: BaseMessage) -> bool:
     return message.additional_kwargs.get("lc_source") == "summarization"
 
 
+def follows_tool(messages: Sequence[BaseMessage]) -> bool:
+    return bool(messages) and isinstance(messages[-1], ToolMessage)
+
+
 def observes(guard: Guard) -> bool:
     return guard.policy.mode == "observe"
 

@@ -17,7 +17,7 @@ from groundwire.gate import Gate
 from .audience import Audience, ambient
 from .call import Call, Delivery
 from .content import with_text
-from .history import ECHO_KEY, OnVerdict, areport, harmless, is_summary, observes, open_gate, report
+from .history import ECHO_KEY, OnVerdict, areport, follows_tool, harmless, is_summary, observes, open_gate, report
 from .ledger import GuardState, remember, whole_history
 from .replies import Reply, with_verdict
 from .tokens import Draft
@@ -137,7 +137,8 @@ class GuardMiddleware(AgentMiddleware[GuardState, Any]):
         gate = self._gate(guard, request)
         prompt = [request.system_message, *request.messages] if request.system_message else request.messages
         audience = Audience(ensure_config(), request.model, prompt)
-        draft = Draft(gate, has_tools=bool(request.tools), is_structured=request.response_format is not None)
+        expects_call = bool(request.tools) and not follows_tool(prompt)
+        draft = Draft(gate, expects_call=expects_call, is_structured=request.response_format is not None)
         return Call(gate, audience, draft, prompt)
 
     def _remember(self, request: Request, *results: BaseMessage) -> None:

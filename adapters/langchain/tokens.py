@@ -15,7 +15,7 @@ from .content import is_reasoning, is_text
 
 T = TypeVar("T")
 
-# A few words often come before a tool call. Stopping inside them would lose the call.
+# A model that has yet to use its tools often says a few words first. Stopping inside them would lose the call.
 _PREAMBLE_CHARS = 200
 
 
@@ -35,10 +35,10 @@ class Draft:
     """The chunks of the first attempt, and the text released from them."""
 
     def __init__(
-        self, gate: Gate, *, has_tools: bool, is_structured: bool, holds_after_reasoning: bool = False
+        self, gate: Gate, *, expects_call: bool, is_structured: bool, holds_after_reasoning: bool = False
     ) -> None:
         self._gate, self._holds_after_reasoning = gate, holds_after_reasoning
-        self._patience = _PREAMBLE_CHARS if has_tools else 0
+        self._patience = _PREAMBLE_CHARS if expects_call else 1
         self._chunks: list[AIMessage] = []
         self._released: list[str] = []
         self.is_held = is_structured or not gate.progressive
@@ -74,7 +74,7 @@ class Draft:
         if any(self._holds_after_reasoning or not is_reasoning(block) for block in others):
             self.is_held = True
         if self._gate.stopped:
-            self._patience -= len(chunk.text)
+            self._patience -= len(chunk.text.strip())
         return "" if self.is_held else chunk.text
 
     def _release(self, text: str) -> AIMessageChunk | None:

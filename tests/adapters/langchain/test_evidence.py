@@ -1,0 +1,169 @@
+"""What may ground a figure in a LangChain run."""
+
+from decimal import Decimal
+
+import pytest
+from langchain.agents.middleware import (
+    ClearToolUsesEdit,
+    ContextEditingMiddleware,
+    SummarizationMiddleware,
+    dynamic_prompt,
+    wrap_model_call,
+)
+from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.tools import ToolException, tool
+
+from groundwire.adapters.langchain import GuardMiddleware
+from tests.adapters.langchain.fakes import (
+    BAD,
+    FALLBACK,
+    GOOD,
+    LOOK_UP,
+    THREAD,
+    Says,
+    Streams,
+    agent,
+    answer,
+    calls,
+    get_stock,
+    guard,
+    stored,
+    streamed,
+    verdict,
+)
+
+
+@tool
+def ping() -> str:
+    """Check that the warehouse answers."""
+    return "ready"
+
+
+def summarising(*replies, middleware):
+    """By the time of the answer, the question and the stock are only a summary, with an invented figure in it."""
+    summary = SummarizationMiddleware(Says(BAD), trigger=("messages", 4), keep=("messages", 2))
+    model = Says(LOOK_UP, calls("ping"), *replies)
+    return agent(model, summary, middleware, tools=[get_stock, ping]), model
+
+
+def test_tool_results_and_the_users_words_survive_a_summary_which_grounds_nothing():
+    fixed = f"{GOOD} You need 340 sacks."
+    graph, model = summarising(BAD, fixed, middleware=GuardMiddleware(guard()))
+    message = answer(graph, {"messages": [("user", "I need 340 sacks. How much flour is in stock?")]})
+    assert "flour_tonnes" not in repr(model.prompts[2])
+    assert (message.text, verdict(message)["action"]) == (fixed, "reask")
+    assert [cited["source"] for cited in verdict(message)["citations"]] == ["get_stock", "user"]
+
+
+def test_a_result_that_is_summarised_before_any_model_call_reads_it_survives():
+    @tool
+    def get_stock() -> dict:
+        """Look up the stock of flour."""
+        return {"flour_tonnes": 12.5}
+
+    summary = SummarizationMiddleware(Says("They asked about flour."), trigger=("messages", 3), keep=("tokens", 1))
+    graph = agent(Says(LOOK_UP, GOOD), summary, GuardMiddleware(guard()), tools=[get_stock])
+    assert answer(graph).text == GOOD
+
+
+def test_without_the_ledger_a_summarised_result_is_gone():
+    graph, _ = summarising(GOOD, middleware=GuardMiddleware(guard(), ledger=False))
+    assert answer(graph).text == FALLBACK
+    assert "groundwire_ledger" not in graph.get_state(THREAD).values
+
+
+def test_when_observing_a_summary_is_a_gap_and_not_a_failure():
+    outcomes = []
+    graph, _ = summarising(GOOD, middleware=GuardMiddleware(guard(mode="observe"), on_verdict=outcomes.append))
+    answer(graph)
+    assert [outcome.verdict.status for outcome in outcomes] == ["unchecked"]
+
+
+def test_the_ledger_can_be_cleared():
+    graph = agent(Says(LOOK_UP, GOOD))
+    answer(graph)
+    assert len(graph.get_state(THREAD).values["groundwire_ledger"]) == 3
+    graph.update_state(THREAD, {"groundwire_ledger": None})
+    assert not graph.get_state(THREAD).values["groundwire_ledger"]
+
+
+def test_a_result_that_context_editing_cleared_is_still_evidence():
+    model = Says(LOOK_UP, GOOD)
+    editing = ContextEditingMiddleware(edits=[ClearToolUsesEdit(trigger=1, keep=0)])
+    assert answer(agent(model, editing, GuardMiddleware(guard()))).text == GOOD
+    assert model.prompts[1][-1].text == "[cleared]"
+
+
+def test_what_outer_middleware_adds_to_the_prompt_is_evidence():
+    @dynamic_prompt
+    def prompt(request):
+        return "We hold 12.5 tonnes of flour."
+
+    @wrap_model_call
+    def retrieve(request, handler):
+        return handler(request.override(messages=[*request.messages, HumanMessage("A sack costs $41.75.")]))
+
+    text = f"{GOOD} A sack costs $41.75."
+    assert answer(agent(Says(text), prompt, retrieve, GuardMiddleware(guard()))).text == text
+
+
+@pytest.mark.parametrize(("artifacts", "expected"), [(False, FALLBACK), (True, GOOD)])
+def test_an_artifact_is_evidence_only_by_choice(artifacts, expected):
+    @tool(response_format="content_and_artifact")
+    def get_stock():
+        """Look up the stock of flour."""
+        return "Found it.", {"flour_tonnes": 12.5}
+
+    middleware = GuardMiddleware(guard(evidence={"artifacts": artifacts}))
+    assert answer(agent(Says(LOOK_UP, GOOD), middleware, tools=[get_stock])).text == expected
+
+
+def test_an_error_grounds_its_own_figures_but_not_the_arguments_it_echoes():
+    @tool
+    def reserve(tonnes: int):
+        """Reserve flour."""
+        raise ToolException(f"Cannot reserve {tonnes} tonnes: we hold 12.5 tonnes.")
+
+    reserve.handle_tool_error = True
+    assert answer(agent(Says(calls("reserve", tonnes=87654), BAD, GOOD), tools=[reserve])).text == GOOD
+
+
+def test_a_result_that_arrives_as_a_repr_is_read():
+    @tool
+    def get_stock():
+        """Look up the stock of flour."""
+        return {"flour_tonnes": Decimal("12.5")}
+
+    message = answer(agent(Says(LOOK_UP, GOOD), tools=[get_stock]))
+    assert [cited["path"] for cited in verdict(message)["citations"]] == ["$.flour_tonnes"]
+
+
+def test_an_untrusted_sub_agent_grounds_nothing():
+    @tool
+    def ask_expert():
+        """Ask another agent."""
+        return BAD
+
+    middleware = GuardMiddleware(guard(evidence={"untrusted_tools": ["ask_*"]}))
+    assert answer(agent(Says(calls("ask_expert"), BAD), middleware, tools=[ask_expert])).text == FALLBACK
+
+
+SEARCH = [
+    {"type": "text", "text": "I will search. One moment now. "},
+    {"type": "server_tool_call", "id": "search", "name": "web_search", "args": {}},
+    {"type": "server_tool_result", "tool_call_id": "search", "status": "success", "output": {"flour_tonnes": 12.5}},
+    {"type": "text", "text": f"{GOOD} That is all."},
+]
+
+
+def test_a_provider_side_result_grounds_this_answer_and_the_next():
+    graph = agent(Says(AIMessage(SEARCH), GOOD))
+    assert answer(graph).content == SEARCH
+    assert answer(graph).text == GOOD
+
+
+def test_a_provider_side_result_grounds_a_streamed_answer():
+    graph = agent(Streams([[block] for block in SEARCH]), GuardMiddleware(guard("sentence")))
+    texts = streamed(graph)
+    assert texts[0] == "I will search. "
+    assert "".join(texts) == stored(graph).text == AIMessage(SEARCH).text
