@@ -99,7 +99,7 @@ class Audience:
 
     def _manager(self, kind: type[Manager]) -> Manager:
         """With the model's own tags and metadata, which clients filter by."""
-        described = getattr(self._model, "_get_ls_params", dict)()
+        described: dict[str, Any] = getattr(self._model, "_get_ls_params", dict)()
         manager = kind.configure(
             self._callbacks,
             inheritable_tags=self._config.get("tags"),

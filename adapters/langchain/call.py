@@ -1,7 +1,7 @@
 """One guarded model call: the hidden first draft, any re-asks, and the delivery."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, convert_to_messages
@@ -46,24 +46,30 @@ class Call:
         return bool(self.audience.clients) and not self.draft.is_held
 
     def run(self, ask: Ask) -> Delivery:
-        tap = Tap(self.draft, self.audience, self.prompt) if self._needs_tokens else None
         with self.audience.watching():
-            try:
-                with self.audience.hidden(1, tap):
-                    first = ask([])
-            except StopGenerating:
-                first = Reply(self.draft.message())
-            return self.settle(first, ask)
+            delivery = self.settle(self._first(ask), ask)
+        self.audience.close(delivery.message)
+        return delivery
 
     async def arun(self, ask: AsyncAsk) -> Delivery:
-        tap = AsyncTap(self.draft, self.audience, self.prompt) if self._needs_tokens else None
         async with self.audience.awatching():
-            try:
-                with self.audience.hidden(1, tap):
-                    first = await ask([])
-            except StopGenerating:
-                first = Reply(self.draft.message())
-            return await self.asettle(first, ask)
+            delivery = await self.asettle(await self._afirst(ask), ask)
+        await self.audience.aclose(delivery.message)
+        return delivery
+
+    def _first(self, ask: Ask) -> Reply:
+        tap = Tap(self.draft, self.audience, self.prompt) if self._needs_tokens else None
+        with suppress(StopGenerating), self.audience.hidden(1, tap):
+            return ask([])
+        return Reply(self.draft.message())
+
+    async def _afirst(self, ask: AsyncAsk) -> Reply:
+        if not self._needs_tokens:
+            with self.audience.hidden(1):
+                return await ask([])
+        tap = AsyncTap(self.draft, self.audience, self.prompt)
+        with self.audience.hidden(1, tap):
+            return await tap.unless_stopped(ask([])) or Reply(self.draft.message())
 
     def release(self, chunks: Iterator[AIMessage]) -> Iterator[AIMessageChunk]:
         """Read the first draft from a stream. Only each step is hidden, since the caller runs between them."""
@@ -108,7 +114,6 @@ class Call:
         delivery = self._delivery(outcome, replies)
         if self.audience.clients:
             self.audience.send(delivery.last_chunk)
-            self.audience.close(delivery.message)
         return delivery
 
     async def asettle(self, first: Reply, ask: AsyncAsk) -> Delivery:
@@ -124,7 +129,6 @@ class Call:
         delivery = self._delivery(outcome, replies)
         if self.audience.clients:
             await self.audience.asend(delivery.last_chunk)
-            await self.audience.aclose(delivery.message)
         return delivery
 
     def _delivery(self, outcome: Outcome, replies: list[Reply]) -> Delivery:

@@ -41,8 +41,9 @@ class GuardedChatModel(BaseChatModel):
     """The wrapped model has the cache, so that a stored reply is graded under today's policy."""
 
     def __init__(self, model: Runnable[LanguageModelInput, AIMessage], guard: Guard | None = None, **options: Any):
-        fields = {"model": model, "guard": guard or Guard(), "profile": getattr(model, "profile", None)}
-        super().__init__(**fields | options)
+        options.update(model=model, guard=guard or Guard())
+        options.setdefault("profile", getattr(model, "profile", None))
+        super().__init__(**options)
 
     @property
     def _llm_type(self) -> str:
@@ -87,8 +88,9 @@ class GuardedChatModel(BaseChatModel):
         with call.audience.watching():
             yield from call.release(self.model.stream(messages, **options))
             delivery = call.settle(Reply(call.draft.message(), self.answer_tools), self._ask(messages, options))
-        report(self.on_verdict, delivery.outcome)
-        yield delivery.last_chunk
+            report(self.on_verdict, delivery.outcome)
+            yield delivery.last_chunk
+        call.audience.close(delivery.message)
 
     async def astream(
         self, input: LanguageModelInput, config: RunnableConfig | None = None, **options: Any
@@ -108,8 +110,9 @@ class GuardedChatModel(BaseChatModel):
                     yield chunk
             first = Reply(call.draft.message(), self.answer_tools)
             delivery = await call.asettle(first, self._aask(messages, options))
-        await areport(self.on_verdict, delivery.outcome)
-        yield delivery.last_chunk
+            await areport(self.on_verdict, delivery.outcome)
+            yield delivery.last_chunk
+        await call.audience.aclose(delivery.message)
 
     def _generate(
         self, messages: Messages, stop: list[str] | None = None, run_manager: Any = None, **options: Any

@@ -185,7 +185,7 @@ def _tool_messages(result: ToolResult) -> list[ToolMessage]:
     if isinstance(result, ToolMessage):
         return [result]
     commands = result if isinstance(result, list) else [result]
-    updates = [command.update for command in commands if isinstance(getattr(command, "update", None), dict)]
+    updates = [command.update for command in commands if isinstance(command, Command) and isinstance(command.update, dict)]
     return [message for update in updates for message in update.get("messages", ()) if isinstance(message, ToolMessage)]
 
 

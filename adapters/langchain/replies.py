@@ -82,7 +82,7 @@ def last_chunk(message: AIMessage, sent: str) -> AIMessageChunk:
     calls = [(call["name"], json.dumps(call["args"], default=str), call["id"]) for call in message.tool_calls]
     unparsed = [(call["name"], call["args"], call["id"]) for call in message.invalid_tool_calls]
     return AIMessageChunk(
-        content,
+        content=content,
         id=message.id,
         name=message.name,
         additional_kwargs=message.additional_kwargs,

@@ -1,6 +1,7 @@
 """Pass the first draft through the gate while the model is still writing it."""
 
-from collections.abc import AsyncIterator, Iterator, Sequence
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Iterator, Sequence
 from typing import Any, TypeVar, cast
 from uuid import UUID, uuid4
 
@@ -81,7 +82,7 @@ class Draft:
         if not text:
             return None
         self._released.append(text)
-        return AIMessageChunk(text, id=self.id)
+        return AIMessageChunk(content=text, id=self.id)
 
 
 class _Tap(BaseCallbackHandler):
@@ -121,9 +122,29 @@ class Tap(_Tap):
 
 
 class AsyncTap(_Tap):
+    """Stops generation by cancelling it, since an async LangChain call mishandles `StopGenerating`."""
+
+    def __init__(self, draft: Draft, audience: Audience, prompt: Sequence[BaseMessage]) -> None:
+        super().__init__(draft, audience, prompt)
+        self._loop = asyncio.get_running_loop()
+        self._has_stopped = False
+
+    async def unless_stopped(self, generation: Awaitable[T]) -> T | None:
+        self._generation = asyncio.ensure_future(generation)
+        try:
+            return await self._generation
+        except asyncio.CancelledError:
+            caller = asyncio.current_task()
+            if not self._has_stopped or (caller and caller.cancelling()):
+                raise
+            return None
+
     async def on_llm_new_token(self, token: Any, **details: Any) -> None:
-        if chunk := self._chunk(details):
+        if not self._has_stopped and (chunk := self._chunk(details)):
             if released := await self._draft.ahear(chunk):
                 await self._audience.asend(released)
             if self._draft.should_stop:
-                raise StopGenerating
+                self._has_stopped = True
+                self._loop.call_soon_threadsafe(self._generation.cancel)  # a sync model reports from another thread
+        if self._has_stopped:
+            await asyncio.sleep(0)
