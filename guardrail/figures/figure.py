@@ -51,6 +51,8 @@ class Figure:
     """Whether it has no digits."""
     ends: tuple["Figure", ...] = ()
     """A range's two ends, each with the scale, unit and currency that they share."""
+    parts: tuple["Figure", ...] = ()
+    """What a compound such as "2h 45m" adds up."""
     moments: tuple[Moment, ...] = ()
     """The readings of a date or time, likeliest first. A bare number that may be a year has one too."""
     code: str = ""

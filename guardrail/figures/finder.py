@@ -1,19 +1,71 @@
 """Find the figures of a text."""
 
-import re
-from decimal import Decimal
+from collections.abc import Iterator
 
-from ..text.folding import fold
+from .asides import addresses
+from .compounds import compounded
+from .digits import read_digits
 from .figure import Figure
+from .numerals import NUMERAL
+from .ranges import ranged
+from .scan import Scan
+from .spelled import read_spelled, word_starts
 
-_NUMBER = re.compile(r"(?<![\w.])\d{1,30}(?:,\d{3}){0,9}(?:\.\d{1,30})?")
+_LONGEST_JOINER = 12
 
 
-def find_figures(text: str, locale: str | None = None) -> list[Figure]:
-    """Every figure, in order and without overlaps. `locale`, such as `de` or `en-US`, settles ambiguous forms."""
-    folded = fold(text)
-    figures = []
-    for match in _NUMBER.finditer(folded.text):
-        step = Decimal(1).scaleb(-len(match[0].partition(".")[2]))
-        figures.append(Figure("quantity", *folded.span(*match.span()), Decimal(match[0].replace(",", "")), step))
+def find_figures(text: str, locale: str | None = None, limit: int | None = None) -> list[Figure]:
+    """Every figure, in order and without overlaps, or the first `limit` of them.
+
+    `locale`, such as `de` or `en-US`, settles the forms that the text's own language leaves open.
+    """
+    scan = Scan(text, locale)
+    figures: list[Figure] = []
+    for figure in _read(scan):
+        figures.append(figure)
+        if len(figures) > 1 and figure.start - figures[-2].end < _LONGEST_JOINER:
+            _join_last(scan, figures)
+        if limit is not None and len(figures) > limit:
+            del figures[limit:]
+            break
+    if len(scan.text) != len(text):
+        for figure in figures:
+            _restore_offsets(scan, figure)
     return figures
+
+
+def _read(scan: Scan) -> Iterator[Figure]:
+    """Take whichever comes first, a numeral or a number word, and go on from the end of its figure."""
+    text, last = scan.lower, None
+    words, links = word_starts(scan)[::-1], addresses(text)[::-1]
+    numeral = NUMERAL.search(text)
+    while numeral or words:
+        is_word = bool(words) and (not numeral or words[-1] < numeral.start())
+        start = words.pop() if is_word or not numeral else numeral.start()
+        while links and links[-1][1] <= start:
+            links.pop()
+        if start < scan.floor:
+            continue
+        if links and links[-1][0] <= start:
+            scan.floor = links[-1][1]
+        elif (
+            figure := read_spelled(scan, start, last)
+            if is_word or not numeral
+            else read_digits(scan, start, numeral[0], last)
+        ):
+            scan.floor, last = figure.end, figure
+            yield figure
+        if numeral and numeral.start() < scan.floor:
+            numeral = NUMERAL.search(text, scan.floor)
+
+
+def _join_last(scan: Scan, figures: list[Figure]) -> None:
+    left, right = figures[-2:]
+    if whole := compounded(scan, left, right) or ranged(scan, left, right):
+        figures[-2:] = [whole]
+
+
+def _restore_offsets(scan: Scan, figure: Figure) -> None:
+    figure.start, figure.end = scan.original(figure.start, figure.end)
+    for inner in (*figure.ends, *figure.parts):
+        _restore_offsets(scan, inner)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -35,13 +36,20 @@ def fold(text: str) -> Folded:
     """Make digits ASCII, unify Arabic and Persian letters, and drop what cannot be seen. Case is kept."""
     if text.isascii():
         return Folded(text)
-    cuts, removed, total = [], [], 0
-    for mark in _UNSEEN.finditer(text):
-        cuts.append(mark.start() - total)
-        total += mark.end() - mark.start()
+    visible = without(text, (mark.span() for mark in _UNSEEN.finditer(text)))
+    return Folded(visible.text.translate(_plain_characters()), visible.cuts, visible.removed)
+
+
+def without(text: str, spans: Iterable[tuple[int, int]]) -> Folded:
+    """The text less some spans, which are in order and do not overlap."""
+    kept, cuts, removed, total, position = [], [], [], 0, 0
+    for start, end in spans:
+        kept.append(text[position:start])
+        cuts.append(start - total)
+        total += end - start
         removed.append(total)
-    visible = _UNSEEN.sub("", text) if total else text
-    return Folded(visible.translate(_plain_characters()), tuple(cuts), tuple(removed))
+        position = end
+    return Folded("".join(kept) + text[position:], tuple(cuts), tuple(removed))
 
 
 def lower(text: str) -> str:

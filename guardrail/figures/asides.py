@@ -1,0 +1,109 @@
+"""Numbers that assert nothing: those that order a text, point to a note, or name the top of a scale."""
+
+import re
+
+from .figure import ONE, Figure
+from .scan import Scan
+from .terms import Term
+
+_LINE_OPENING = re.compile(r"(?:\A|\n)[ \t>]*+(?P<heading>#{1,6} ++)?(?:[-*•+] ++)?[*_(]{0,3}\Z")
+_LIST_NUMBER = re.compile(r"[0-9]{1,3}+(?:[.)]|(?: ?[-–:]))[*_]{0,3}[ \t]++[^\s0-9]|[0-9]{1,3}+[.)][*_]{0,3}[ \t]++\S")
+_HEADING_NUMBER = re.compile(r"[0-9]{1,2}+(?:(?:\.[0-9]{1,2}+)++[.)]?(?= [^a-z])|[.):](?![0-9]))")
+_OUTLINE_NUMBER = re.compile(r"[0-9]{1,2}+(?:\.[0-9]{1,2}+)++[.)](?= \S)")
+_FOOTNOTE = re.compile(r"\[\^?[0-9]{1,3}+(?:(?:, ?|[-–])[0-9]{1,3}+){0,9}+\]|【[^】\n]{1,60}+】")
+_ADDRESS = re.compile(
+    r"://[^\s<>\"')\]|,]++|www\.[^\s<>\"')\]|,]++|\]\([^\s()]++\)|@[\w-]++\.[\w.-]++|&#[0-9]{1,7};|<sup>[0-9, ]{1,12}</sup>"
+)
+_MAILBOX = re.compile(r"[\w.+-]{1,64}\Z")
+_ROW_START = re.compile(r"\| *+([0-9]{1,3})\.? *+\|")
+_ENUMERATOR = re.compile(r"(?<![^\s(])([0-9]{1,2})[.)] (?=[^\s0-9])")
+_SCALE_TOPS = (5, 10, 100)
+_LOOK_BACK = 24
+_MOST_PARTS = 30
+
+
+def addresses(text: str) -> list[tuple[int, int]]:
+    """The spans of links and e-mail addresses, whose digits are no figures."""
+    if not ("://" in text or "www." in text or "](" in text or "@" in text or "&#" in text or "<sup>" in text):
+        return []
+    spans = []
+    for found in _ADDRESS.finditer(text):
+        mailbox = _MAILBOX.search(text, max(0, found.start() - 64), found.start()) if found[0][0] == "@" else None
+        spans.append(((mailbox or found).start(), found.end()))
+    return spans
+
+
+def marker_end(scan: Scan, start: int, end: int) -> int | None:
+    """Where the list number, heading number or footnote mark that starts with these digits ends."""
+    text, before = scan.lower, scan.char(start - 1)
+    if before in "[^【":
+        opening = start - 1 - (before == "^")
+        note = _FOOTNOTE.match(text, max(opening, 0))
+        is_array = opening == 0 or text.endswith(('": ', '":', "= ", "["), 0, opening)
+        return note.end() if note and (before == "^" or not is_array) else None
+    if scan.char(end) in "\ufe0f\u20e3":  # a keycap
+        return end
+    line = _LINE_OPENING.search(text, max(0, start - _LOOK_BACK), start)
+    if line:
+        if number := (_HEADING_NUMBER if line["heading"] else _OUTLINE_NUMBER).match(text, start):
+            return number.end()
+        if _LIST_NUMBER.match(text, start) and (scan.char(end) in ".)" or _is_in_sequence(scan, start, end)):
+            return end
+    elif scan.char(end) in ".)" and _ENUMERATOR.match(text, start) and _is_enumerated(scan, start, end):
+        return end
+    return end if _is_row_number(scan, start) else None
+
+
+def is_aside(scan: Scan, figure: Figure, previous: Term, last: Figure | None) -> bool:
+    """Whether the words before a bare number make it a label, or the base of a rating or a rate."""
+    if "part" in previous.roles or "scale_of" in previous.roles:
+        return figure.value <= _MOST_PARTS and figure.step == ONE
+    if "per" in previous.roles:
+        return figure.value >= 100 and str(int(figure.value)).strip("0") == "1"
+    if not last or figure.start - last.end > _LOOK_BACK:
+        return False
+    gap = scan.lower[last.end : figure.start].strip()
+    if not last.claim and not last.spelled and last.kind == "quantity":  # "steps 2 and 3", "a scale of 1 to 10"
+        is_joined = gap in ("-", "–", ",", "&", ", and") or bool(previous.roles & {"to", "and"} and " " not in gap)
+        return is_joined and figure.step == ONE and last.value < figure.value <= 100
+    is_rating = figure.value in _SCALE_TOPS and last.kind == "quantity" and not last.unit and last.value <= figure.value
+    if is_rating and "out_of" in previous.roles:
+        return gap.count(" ") <= 3 and (last.step < ONE or gap in scan.lexicon.terms or gap.startswith("star"))
+    return is_rating and gap == "/"
+
+
+def _is_in_sequence(scan: Scan, start: int, end: int) -> bool:
+    """Whether a line nearby opens with the next or the previous number, and the same mark."""
+    number, mark = int(scan.lower[start:end]), scan.lower[end : end + 2]
+    nearby = "\n" + scan.lower[max(0, start - 2000) : end + 2000]
+    return (
+        number <= _MOST_PARTS
+        and "\n1" + mark in nearby
+        and any(f"\n{n}{mark}" in nearby for n in (number - 1, number + 1))
+    )
+
+
+def _is_enumerated(scan: Scan, start: int, end: int) -> bool:
+    """Such as "(1) reserve, (2) sign" inside a line."""
+    number, mark = int(scan.lower[start:end]), scan.lower[end : end + 2]
+    lead = "(" if scan.char(start - 1) == "(" else " "
+    if mark == ". " and not scan.lower[max(0, start - 2) : start].startswith((":", ".", ";", ",")):
+        return False
+    earlier, later = " " + scan.lower[max(0, start - 600) : start], scan.lower[end : end + 600]
+    return f"{lead}2{mark}" in later if number == 1 else f"{lead}{number - 1}{mark}" in earlier.replace("\n", " ")
+
+
+def _is_row_number(scan: Scan, start: int) -> bool:
+    """Whether this is the first cell of a table's row, and a row beside it continues the count from one."""
+    text = scan.lower
+    line_start = text.rfind("\n", max(0, start - 12), start) + 1
+    row = _ROW_START.match(text, line_start) if line_start else None
+    if not row or row.start(1) != start:
+        return False
+    number = int(row[1])
+    above = text[max(0, line_start - 4000) : line_start - 1].rsplit("\n", min(number + 1, 40))[1:]
+    if number > 1:
+        counts = [int(cell[1]) if (cell := _ROW_START.match(line)) else 0 for line in above[-(number - 1) :]]
+        return bool(counts) and counts == list(range(number - len(counts), number))
+    below = _ROW_START.match(text, text.find("\n", start, start + 2000) + 1)
+    return bool(above) and "--" in above[-1] and (not below or below[1] == "2")

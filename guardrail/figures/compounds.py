@@ -1,0 +1,74 @@
+"""Amounts written in more than one unit: "2h 45m", "5 ft 11 in", "3 dollars and 20 cents"."""
+
+from decimal import Decimal
+
+from .figure import ONE, Figure, Unit
+from .measures import UNITS
+from .scan import Scan
+
+_SMALLER = {
+    "year": ("month",),
+    "week": ("day",),
+    "day": ("h", "min"),
+    "h": ("min", "s"),
+    "min": ("s",),
+    "ft": ("inch",),
+    "lb": ("oz",),
+    "kg": ("g",),
+}
+
+
+def compounded(scan: Scan, left: Figure, right: Figure) -> Figure | None:
+    """The one amount that two neighbours make, if they do."""
+    if right.sign or left.sign or left.step > ONE > right.step or not _are_joined(scan, left, right):
+        return None
+    if left.kind == right.kind == "money":
+        is_coin = right.value < 1 and left.step == ONE and scan.before(right.end)[0].is_coin
+        return added([left, right]) if is_coin and left.currencies & right.currencies else None
+    larger, smaller = _unit(scan, left), _unit(scan, right)
+    if not larger or not smaller or smaller.name not in _SMALLER.get(larger.name, ()) or left.step < ONE:
+        return None
+    assert larger.factor and smaller.factor
+    if _plain_value(right) * smaller.factor >= larger.factor:
+        return None
+    for figure, unit in ((left, larger), (right, smaller)):
+        if figure.unit is not unit:
+            figure.value, figure.step = figure.alternatives[-1] if figure.scale > 1 else figure.readings[0]
+            figure.unit, figure.scale, figure.alternatives = unit, ONE, ()
+    return added([*(left.parts or [left]), right])
+
+
+def added(parts: list[Figure]) -> Figure:
+    """The sum of amounts in falling units, in the last of them."""
+    last = parts[-1]
+    sizes = [(part.unit and part.unit.factor) or Decimal(1) for part in parts]
+    value = sum(part.value * size for part, size in zip(parts, sizes, strict=True)) / sizes[-1]
+    return Figure(
+        last.kind,
+        parts[0].start,
+        last.end,
+        value,
+        last.step,
+        currencies=parts[0].currencies,
+        unit=last.unit,
+        hedge=parts[0].hedge,
+        spelled=all(part.spelled for part in parts),
+        parts=tuple(parts) if len(parts) > 1 else (),
+    )
+
+
+def _are_joined(scan: Scan, left: Figure, right: Figure) -> bool:
+    if right.start - left.end > 6:
+        return False
+    gap = scan.lower[left.end : right.start].strip(" ,")
+    return not gap or (gap in scan.lexicon.terms and "and" in scan.lexicon.terms[gap].roles)
+
+
+def _unit(scan: Scan, figure: Figure) -> Unit | None:
+    """Beside hours or seconds, `m` is minutes."""
+    is_m = scan.char(figure.end - 1) == "m" and figure.alternatives and not scan.char(figure.end - 2).isalpha()
+    return UNITS["min"] if is_m else figure.unit
+
+
+def _plain_value(figure: Figure) -> Decimal:
+    return figure.value / figure.scale

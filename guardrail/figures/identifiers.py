@@ -1,0 +1,97 @@
+"""Codes, phone numbers and addresses, which are matched whole and never as quantities."""
+
+import re
+from decimal import Decimal
+
+from .figure import ZERO, Figure
+from .scan import Scan
+from .terms import Term
+
+_LONGEST = 80
+_CODE_TAIL = re.compile(r"[a-zA-Z0-9]*+(?:(?:[-_]|(?<=[0-9])\.(?=[0-9]))[a-zA-Z0-9]++)*+")
+_WORD_ENDING = re.compile(r"(?:-[a-z]{3,}+)++\Z")
+_DIGIT_RUN = re.compile(r"[0-9]++")
+_NOT_CODE = re.compile(r"[^a-zA-Z0-9]")
+_DIGIT_GROUPS = re.compile(
+    r"(?<=\+)[0-9]{1,3}+(?:[ .-]?\(?[0-9]{1,12}+\)?){1,6}+"  # +971 4 123 4567
+    r"|(?<=\()[0-9]{2,4}+\) ?[0-9]{3,4}+[ -][0-9]{4}"  # (415) 555-0142
+    r"|[0-9]++(?:-[0-9]++){2,}+|[0-9]++(?:\.[0-9]++){2,}+"
+    r"|0[0-9]{1,4}+(?:[ -][0-9]{2,8}+){1,5}+(?![:.,][0-9])"  # 050 123 4567
+    r"|[0-9]{4}(?: [0-9]{4}){3}|[0-9]{3} [0-9]{3} [0-9]{4}|[0-9]++-0[0-9]{2,}+"
+)
+_ANY_GROUPS = re.compile(r"[0-9]++(?:[ -][0-9]++){1,5}+")
+_GROUPED_NUMBER = re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})++")
+_IBAN = re.compile(r"[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4}){3,7}+(?: [0-9]{1,3}\b)?")
+_CARRIER = re.compile(r"(?<![\w/-])[A-Z]{2} \Z")
+_MASK = re.compile(r"(?:[*•]{2}|xxx|XXX|…)[ -]?\Z")
+
+
+def identifier(scan: Scan, start: int, end: int, *, claim: bool = True) -> Figure:
+    """It keeps a lone run of digits as its value, so that "IC 2217" can be found as the number 2217."""
+    literal = scan.text[start:end]
+    runs = _DIGIT_RUN.findall(literal) if len(literal) <= _LONGEST else []
+    value = Decimal(runs[0]) if len(runs) == 1 else ZERO
+    return Figure("identifier", start, end, value, code=_NOT_CODE.sub("", literal).upper(), claim=claim)
+
+
+def code_start(scan: Scan, position: int) -> int:
+    """Where the run of Latin letters, hyphens and underscores before a digit starts."""
+    start, limit = position, max(scan.floor, position - _LONGEST)
+    while start > limit:
+        char = scan.text[start - 1]
+        if not (char.isascii() and char.isalpha()) and not (char in "-_" and _is_latin(scan, start - 2)):
+            break
+        start -= 1
+    return start
+
+
+def read_code(scan: Scan, start: int) -> Figure:
+    """A mix of letters and digits. A short one, such as B12 or p95, is a name unless a word like "seat" precedes it."""
+    token = (_IBAN.match(scan.text, start) or _CODE_TAIL.match(scan.text, start) or [""])[0]
+    if len(token) <= _LONGEST:
+        token = _WORD_ENDING.sub("", token) if token[0].isupper() else token  # the "related" of COVID-19-related
+    digits = sum(map(len, _DIGIT_RUN.findall(token)))
+    is_locator = len(token) > 5 and token.isalnum() and token.isupper()
+    return identifier(scan, start, start + len(token), claim=digits > 2 or is_locator or is_labelled(scan, start))
+
+
+def is_labelled(scan: Scan, start: int) -> bool:
+    for mark in ("#", ": ", " is "):
+        if scan.lower.endswith(mark, 0, start):
+            start -= len(mark)
+    return "label" in scan.before(start)[0].roles
+
+
+def read_digit_groups(scan: Scan, start: int) -> Figure | None:
+    """A phone, card or version number, or an IP address."""
+    found = _DIGIT_GROUPS.match(scan.lower, start)
+    if not found and "phone" in scan.before(start)[0].roles:
+        found = _ANY_GROUPS.match(scan.lower, start)
+    if not found or _GROUPED_NUMBER.fullmatch(found[0]):
+        return None
+    digits = sum(map(len, _DIGIT_RUN.findall(found[0])))
+    is_version = found[0].count(".") > 1
+    if digits < 7 and not is_version:
+        return None
+    if scan.char(found.end()).isalpha() and scan.char(found.end()).isascii():
+        return read_code(scan, start)
+    end = found.end() - (found[0].endswith(")") and "(" not in found[0])
+    return identifier(scan, start - (scan.char(start - 1) == "+" or ") " in found[0][:6]), end)
+
+
+def as_identifier(scan: Scan, number: Figure, previous: Term) -> Figure | None:
+    """A bare run of digits as the end of a card's number, or with the two letters of a flight before it."""
+    if "ending" in previous.roles and not number.moments:
+        return identifier(scan, number.start, number.end)
+    window = max(scan.floor, number.start - 4)
+    if _MASK.search(scan.text, window, number.start):
+        return identifier(scan, number.start, number.end)
+    carrier = _CARRIER.search(scan.text, window, number.start)
+    if carrier and number.end - number.start < 5 and not previous.roles and not number.moments:
+        return identifier(scan, carrier.start(), number.end)
+    return None
+
+
+def _is_latin(scan: Scan, position: int) -> bool:
+    char = scan.char(position)
+    return char.isascii() and char.isalpha()

@@ -1,0 +1,86 @@
+"""The terms of a language, indexed so that the word beside a number costs one look-up."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from .. import languages
+from ..text.folding import lower
+from .terms import Term, spellings, terms_for
+
+Index = dict[str, list[tuple[str, Term]]]
+
+_FIRST_TOKEN = re.compile(r"[^\W\d_]+|\S")
+_TOKENS = re.compile(r"[^\W\d_]+|[0-9]+")
+_ARABIC_LETTER = re.compile("[\u0621-\u06d3]")
+VULGAR_FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+
+
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    terms: dict[str, Term]
+    forward: Index
+    """By first token, longest first."""
+    backward: Index
+    """The same, with every phrase written backwards."""
+    anchors: dict[str, set[tuple[str, int]]]
+    """The phrases that start a number, by their longest word, with that word's offset."""
+    names: dict[str, list[tuple[str, int]]]
+    """Fixed names, by each of their words and numbers, with its offset."""
+    habits: frozenset[str]
+    """The switches that the language's file turns on, such as `units_first`."""
+
+
+@cache
+def lexicon(language: str) -> Lexicon:
+    """The lexicon for a language code, or for an unknown language if that is empty."""
+    tables = languages.tables("figures")
+    terms = terms_for(language)
+    anchors: dict[str, set[tuple[str, int]]] = {}
+    for phrase, term in terms.items():
+        if term.starts_number or term.roles & {"noon", "midnight"}:
+            word = max(_TOKENS.finditer(phrase), key=lambda token: len(token[0]))
+            anchors.setdefault(word[0], set()).add((phrase, word.start()))
+    anchors |= {sign: {(sign, 0)} for sign in VULGAR_FRACTIONS}
+    names: dict[str, list[tuple[str, int]]] = {}
+    for name in (name for table in tables.values() for name in spellings(table.get("names", ""))):
+        for spelling in {name, name.replace(" ", "-")}:
+            for token in _TOKENS.finditer(lower(spelling)):
+                names.setdefault(token[0], []).append((spelling, token.start()))
+    own = tables.get(language, {})
+    habits = {key for table in ([own] if own else tables.values()) for key, value in table.items() if value is True}
+    backward = {phrase[::-1]: term for phrase, term in terms.items()}
+    return Lexicon(terms, _index(terms), _index(backward), anchors, names, frozenset(habits))
+
+
+def decimal_mark(language: str) -> str:
+    table = languages.tables("figures").get(language)
+    return str(table["decimal_mark"]) if table else ""
+
+
+def language_of(text: str, words: set[str]) -> str:
+    """The language that a text shows, or nothing. Arabic script decides, as English terms are read in any text."""
+    sample = "" if text.isascii() else text[:2000]
+    is_arabic_script = bool(sample and _ARABIC_LETTER.search(sample))
+    best, best_score = "", 0.0
+    for code, common, letters in _signs(is_arabic_script):
+        score = len(common & words) + (sum(map(sample.count, letters)) / 2 if sample else 0)
+        if score > best_score:
+            best, best_score = code, score
+    return best if best_score >= 1 or is_arabic_script else ""
+
+
+@cache
+def _signs(is_arabic_script: bool) -> list[tuple[str, frozenset[str], str]]:
+    return [
+        (code, frozenset(spellings(table["common"].replace(" ", ","))), table["letters"])
+        for code, table in languages.tables("text").items()
+        if code in languages.tables("figures") and bool(_ARABIC_LETTER.search(table["common"])) == is_arabic_script
+    ]
+
+
+def _index(terms: dict[str, Term]) -> Index:
+    index: Index = {}
+    for phrase in sorted(terms, key=len, reverse=True):
+        index.setdefault(_FIRST_TOKEN.findall(phrase)[0], []).append((phrase, terms[phrase]))
+    return index

@@ -1,0 +1,140 @@
+"""Two neighbouring figures as the ends of a range, which share what only one of them states."""
+
+from decimal import Decimal
+
+from .amounts import negate, widen
+from .figure import ONE, Figure
+from .moments import Moment
+from .scan import Scan
+from .words import multiply
+
+_DASHES = ("-", "–", "—", "−", "‒", "~", "--", "..")
+_AMOUNTS = ("quantity", "money", "percent")
+_LONGEST_GAP = 12
+
+
+def ranged(scan: Scan, left: Figure, right: Figure) -> Figure | None:
+    """The range from one figure to the next, if the words between them make one."""
+    gap = scan.lower[left.end : right.start] if right.start - left.end < _LONGEST_GAP else "\n"
+    joiner = gap.strip(" ").removeprefix(". ").lstrip(".") or gap.strip(" ")
+    if joiner not in _DASHES and not _is_range_word(scan, left, right, joiner.strip("- ")):
+        return None
+    is_tight = gap in _DASHES
+    if left.kind in _AMOUNTS and right.kind in _AMOUNTS:
+        is_range = _share_measure(scan, left, right, is_tight, is_spaced_dash=joiner in _DASHES and not is_tight)
+    elif right.kind == "time":
+        is_range = _share_half_of_day(left, right)
+    else:
+        is_range = right.kind == "date" and _share_month(left, right, is_day_first=scan.char(right.start).isdigit())
+    if not is_range:
+        return None
+    if left.kind != "time" or left.spelled == right.spelled:
+        left.claim = right.claim = left.claim or right.claim
+    figure = Figure(
+        "range", left.start, right.end, ends=(left, right), hedge=left.hedge, claim=left.claim or right.claim
+    )
+    figure.currencies, figure.unit, figure.spelled = right.currencies, right.unit, left.spelled and right.spelled
+    return figure
+
+
+def _is_range_word(scan: Scan, left: Figure, right: Figure, word: str) -> bool:
+    term = scan.lexicon.terms.get(word)
+    if term and "to" in term.roles:
+        return True
+    if "and" in term.roles if term else not word and scan.after(right.start)[0].is_joined:
+        floor, scan.floor = scan.floor, 0
+        is_between = "between" in scan.before(left.start)[0].roles
+        scan.floor = floor
+        return is_between
+    return False
+
+
+def _share_measure(scan: Scan, left: Figure, right: Figure, is_tight: bool, *, is_spaced_dash: bool) -> bool:
+    is_bare = not (left.currencies or left.unit)
+    if not left.claim and not left.spelled:
+        return False
+    if left.moments and is_bare:
+        if not is_tight or right.step != ONE or right.scale != ONE or not (right.unit or right.currencies):
+            return _share_century(left, right, is_tight)
+    if is_bare and (right.currencies or right.unit):
+        if (right.currencies and not scan.char(right.start).isdigit() and not right.spelled) or right.sign == "()":
+            return False  # "Room 2 - $50"
+        if is_spaced_dash and not left.value < right.value / right.scale <= 10 * abs(left.value):
+            return False
+        left.kind, left.currencies, left.unit = right.kind, right.currencies, right.unit
+        left.moments, left.code = (), ""
+    elif not is_bare and not (right.currencies or right.unit):
+        if not is_tight and (right.scale == ONE or is_spaced_dash):
+            return False
+        right.kind, right.currencies, right.unit = left.kind, left.currencies, left.unit
+        right.moments, right.code = (), ""
+    elif left.kind != right.kind or (left.unit and right.unit and left.unit.dimension != right.unit.dimension):
+        return False
+    if left.scale == ONE < right.scale:
+        _share_scale(left, right, is_tight)
+    if (
+        right.sign == "-"
+        and not left.sign
+        and not scan.char(right.end - 1).isdigit()
+        and scan.char(right.start).isdigit()
+    ):
+        negate(left)  # "5 to 10 below zero"
+    if (left.hedge or right.hedge) and not (left.hedge and right.hedge):
+        for end in (left, right):
+            end.hedge = end.hedge or "about"
+            widen(end)
+    return True
+
+
+def _share_scale(left: Figure, right: Figure, is_tight: bool) -> None:
+    """In "5 to 7 million" both are millions. In "900 to 1.2 million" the first is more likely as written."""
+    plain = left.readings
+    is_shared = left.value * right.scale <= right.value * (1 if is_tight else 10)
+    multiply(left, right.scale, left.end)
+    if not is_shared:
+        (left.value, left.step), left.alternatives, left.scale = plain[0], (*plain[1:], *left.readings), ONE
+    elif not is_tight or right.alternatives:
+        left.alternatives += plain
+
+
+def _share_century(left: Figure, right: Figure, is_tight: bool) -> bool:
+    """Years, of which the second may be short, as in "2023-24"."""
+    if right.currencies or right.unit or right.scale != ONE:
+        return False
+    if is_tight and right.end - right.start == 2 and right.value > left.value % 100:
+        right.alternatives = right.readings
+        right.value += left.value // 100 * 100
+        right.moments = tuple(moment._replace(year=int(right.value)) for moment in left.moments)
+    return is_tight or bool(right.moments)
+
+
+def _share_half_of_day(left: Figure, right: Figure) -> bool:
+    """In "9-11 am" the first is an hour too, and no later than the second."""
+    if left.kind == "time":
+        return True
+    if not _is_small_integer(left, 24):
+        return False
+    hour, last = int(left.value), right.moments[0].hour or 24
+    hours = [hour] if hour > 12 else [hour % 12 + 12, hour % 12]
+    if len(right.moments) == 1:
+        hours = [each for each in hours if each <= last][:1] or hours
+    left.kind, left.value, left.code = "time", Decimal(0), ""
+    left.moments = tuple(Moment(hour=each, minute=0) for each in hours)
+    return True
+
+
+def _share_month(left: Figure, right: Figure, *, is_day_first: bool) -> bool:
+    """In "5-7 March" the first is a day too."""
+    if left.kind == "date":
+        return True
+    last = right.moments[0].day
+    if not last or not (is_day_first or right.spelled or left.kind == "ordinal") or not _is_small_integer(left, last):
+        return False
+    left.moments = tuple(moment._replace(day=int(left.value)) for moment in right.moments)
+    left.kind, left.value, left.code = "date", Decimal(0), ""
+    return True
+
+
+def _is_small_integer(figure: Figure, limit: int) -> bool:
+    is_bare = figure.kind in ("quantity", "ordinal") and not figure.unit and not figure.sign and figure.step >= ONE
+    return is_bare and 0 < figure.value <= limit and (figure.claim or figure.spelled)

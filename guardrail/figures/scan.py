@@ -1,0 +1,105 @@
+"""A text made ready for reading, and the look-ups that every reader makes in it."""
+
+import re
+import string
+
+from ..text.folding import lower
+from .lexicon import decimal_mark, language_of, lexicon
+from .spelling import plain, unmarked
+from .terms import Term
+
+NOTHING = Term()
+
+_CHUNK, _LONGEST_WORD = 1 << 16, 40
+_NEXT = re.compile(r"(?:-| {0,2}+)([^\W\d_]{1,40}+|\S)")
+_PREVIOUS = re.compile(r" {0,2}+([^\W\d_]{1,40}+|\S)")
+_WORD = re.compile(r"[^\W\d_]++")
+_LETTERS_ONLY = bytes(code if chr(code) in string.ascii_lowercase else ord(" ") for code in range(256))
+_ODD_SPACE_OR_HYPHEN = re.compile("[\u00a0\u2000-\u200a\u202f\u2010\u2011]")
+
+
+class Scan:
+    """Offsets are those of `text`, which is folded and has no emphasis marks; `original` maps them back."""
+
+    def __init__(self, source: str, locale: str | None) -> None:
+        self.source = source
+        self._folded = plain(source)
+        self._unmarked = unmarked(self._folded.text)
+        self.text = self._unmarked.text
+        self.lower = lower(self.text)
+        if not self.lower.isascii():
+            self.lower = _ODD_SPACE_OR_HYPHEN.sub(lambda odd: " " if odd[0].isspace() else "-", self.lower)
+        self._backward = self.lower[::-1]
+        self.words = _words(self.lower)
+        self.language = language_of(source, self.words)
+        self.region = locale.lower().replace("_", "-") if locale else ""
+        """The locale that the policy names, such as `en-us`."""
+        self.lexicon = lexicon(self.language)
+        self.decimal_mark = decimal_mark(self.language) or decimal_mark(self.region.partition("-")[0])
+        """Empty when neither the text nor the locale tells."""
+        self.floor = 0
+        """The end of the last figure. Nothing before it belongs to the next."""
+
+    def original(self, start: int, end: int) -> tuple[int, int]:
+        return self._folded.span(*self._unmarked.span(start, end))
+
+    def after(self, position: int) -> tuple[Term, int]:
+        """The longest term that follows a position, and where it ends."""
+        token = _NEXT.match(self.lower, position)
+        if token and (entries := self.lexicon.forward.get(token[1])):
+            start = token.start(1)
+            for phrase, term in entries:
+                end = start + len(phrase)
+                if _stands(self.lower, phrase, start) and (not term.cased or self.text[start:end] in term.cased):
+                    return term, end
+        return NOTHING, position
+
+    def before(self, position: int) -> tuple[Term, int]:
+        """The longest term that precedes a position, and where it starts."""
+        token = _PREVIOUS.match(self._backward, len(self.lower) - position)
+        if token and (entries := self.lexicon.backward.get(token[1])):
+            offset = token.start(1)
+            end = len(self.lower) - offset
+            for phrase, term in entries:
+                start = end - len(phrase)
+                is_whole = start >= self.floor and _stands(self._backward, phrase, offset)
+                if is_whole and (not term.cased or self.text[start:end] in term.cased):
+                    return term, start
+        return NOTHING, position
+
+    def skip(self, position: int, role: str) -> int:
+        """The position after a word of that role, if one follows."""
+        term, end = self.after(position)
+        return end if role in term.roles else position
+
+    def char(self, position: int) -> str:
+        """The character there, or a line break outside the text."""
+        return self.lower[position] if 0 <= position < len(self.lower) else "\n"
+
+    def name_at(self, token: str, position: int) -> tuple[int, int] | None:
+        """The span of the fixed name, such as "S&P 500", that this word or number is part of."""
+        for name, offset in self.lexicon.names.get(token, ()):
+            start, end = position - offset, position - offset + len(name)
+            if start >= 0 and (self.lower.startswith(name, start) or self.text.startswith(name, start)):
+                runs_on = self.char(end).isalnum() or (self.char(end) in ".,/:" and self.char(end + 1).isdigit())
+                if not runs_on and not self.char(start - 1).isalnum():
+                    return start, end
+        return None
+
+
+def _stands(text: str, phrase: str, start: int) -> bool:
+    """Whether the phrase is there, and is not the beginning of a longer word."""
+    if not text.startswith(phrase, start):
+        return False
+    following = text[start + len(phrase) : start + len(phrase) + 1]
+    return not (following.isalnum() and phrase[-1].isalnum() and (following.isalpha() or phrase[-1].isdigit()))
+
+
+def _words(text: str) -> set[str]:
+    words: set[str] = set()
+    for start in range(0, len(text), _CHUNK):
+        chunk = text[start : start + _CHUNK + _LONGEST_WORD]
+        words.update(
+            chunk.encode().translate(_LETTERS_ONLY).decode().split() if chunk.isascii() else _WORD.findall(chunk)
+        )
+    return words

@@ -1,0 +1,88 @@
+"""Find number words, and tell a count from an article, a pronoun or an idiom."""
+
+import re
+from decimal import Decimal
+
+from .digits import read_in_context
+from .figure import ONE, Figure
+from .lexicon import VULGAR_FRACTIONS
+from .measures import UNITS
+from .numerals import read_vulgar_fraction
+from .scan import Scan
+from .times import read_named_time
+from .words import read_words
+
+_WORD = re.compile(r"[^\W\d_]++")
+_HUNDRED = Decimal(100)
+_LOW_ORDINALS = 4
+
+
+def word_starts(scan: Scan) -> list[int]:
+    """The positions at which a spelled figure may start, in order."""
+    text, starts = scan.lower, set()
+    for word in scan.lexicon.anchors.keys() & scan.words:
+        position = text.find(word)
+        while position >= 0:
+            if not scan.char(position + len(word)).isalpha():
+                for phrase, offset in scan.lexicon.anchors[word]:
+                    start = position - offset
+                    if start >= 0 and text.startswith(phrase, start) and not scan.char(start - 1).isalnum():
+                        starts.add(start)
+            position = text.find(word, position + len(word))
+    return sorted(starts)
+
+
+def read_spelled(scan: Scan, start: int, last: Figure | None) -> Figure | None:
+    if scan.text[start] in VULGAR_FRACTIONS:
+        return read_in_context(scan, read_vulgar_fraction(scan, start), last)
+    number = read_words(scan, start)
+    if not number:
+        return read_named_time(scan, start)
+    word = _WORD.findall(scan.lower, start, start + 40)[0]
+    name = scan.name_at(word, start)
+    if (name and name[1] >= number.end) or "_" in (scan.char(start - 1), scan.char(number.end)):
+        return None
+    previous = scan.before(start)[0]
+    is_fraction, is_counted = 0 < number.value < ONE and number.step < ONE, number.end == start
+    if (is_counted and previous.roles & {"vague", "per"}) or (is_fraction and "definite" in previous.roles):
+        return None
+    is_weak, bare_end = not number.claim, number.end
+    figure = read_in_context(scan, number, last)
+    if figure.kind == "ordinal":
+        figure.claim = _is_ranked(scan, figure)
+    elif figure.kind == "quantity" and figure.end == bare_end and is_fraction and not _has_decimals(scan, figure):
+        return _as_share(scan, figure)
+    elif is_weak and not is_counted and figure.end == bare_end:
+        if figure.value != 1 or "of" in scan.after(figure.end)[0].roles:
+            return None
+        figure.claim = figure.claim and "exactly" in previous.roles
+    return figure if figure.end > figure.start else None
+
+
+def _has_decimals(scan: Scan, figure: Figure) -> bool:
+    return scan.after(figure.start)[0].number == 0
+
+
+def _is_ranked(scan: Scan, ordinal: Figure) -> bool:
+    """Low ordinals mostly order a text, or name a period."""
+    if "rank" in scan.before(ordinal.start)[0].roles or "rank" in scan.after(ordinal.end)[0].roles:
+        return (
+            ordinal.value > 1
+            or scan.after(ordinal.end)[1] == ordinal.end
+            or "place" not in scan.lower[ordinal.end : ordinal.end + 6]
+        )
+    is_opening = (
+        scan.char(ordinal.end) in ",:،"
+        or "part" in scan.before(ordinal.start)[0].roles | scan.after(ordinal.end)[0].roles
+    )
+    return ordinal.value > _LOW_ORDINALS and not is_opening
+
+
+def _as_share(scan: Scan, fraction: Figure) -> Figure | None:
+    """A bare fraction is a percentage, as loose as such words are. "A third party" is none."""
+    is_whole_word = scan.after(fraction.start)[0].fraction is not None
+    is_share = "of" in scan.after(fraction.end)[0].roles or "by" in scan.before(fraction.start)[0].roles
+    fraction.claim = bool(is_share or fraction.hedge or not is_whole_word)
+    fraction.kind, fraction.unit, fraction.value = "percent", UNITS["percent"], fraction.value * _HUNDRED
+    fraction.step = min(Decimal(10), fraction.value / 3) if fraction.hedge else min(Decimal(4), fraction.value / 5)
+    return fraction

@@ -1,0 +1,137 @@
+"""Read the language files into one table from a phrase to all that it can mean."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from .. import languages
+from ..text.folding import lower
+from .figure import Hedge, Unit
+from .measures import UNITS, currency_codes
+from .moments import Calendar
+from .spelling import plain
+
+Table = Mapping[str, Any]
+
+_UNMISTAKABLE = ("ar", "fa")
+"""Languages whose number words no Latin text holds by accident."""
+
+
+@dataclass(slots=True)
+class Term:
+    roles: frozenset[str] = frozenset()
+    """The keys of `[words]` that list it."""
+    scale: Decimal | None = None
+    unit: Unit | None = None
+    currencies: frozenset[str] = frozenset()
+    is_coin: bool = False
+    hedge: Hedge = ""
+    hedge_after: Hedge = ""
+    month: tuple[Calendar, int] | None = None
+    number: int | None = None
+    ordinal: int | None = None
+    denominator: int | None = None
+    fraction: Decimal | None = None
+    count: int | None = None
+    """The number that the word holds besides its scale or unit, as an Arabic dual does."""
+    is_joined: bool = False
+    """Whether an "and" is written onto it."""
+    cased: tuple[str, ...] = ()
+    """The only spellings that count, where case matters."""
+
+    @property
+    def starts_number(self) -> bool:
+        return bool(self.number is not None or self.ordinal or self.fraction or self.count)
+
+
+def spellings(listed: str) -> list[str]:
+    return [phrase for part in plain(listed).text.split(",") if (phrase := part.strip())]
+
+
+def terms_for(language: str) -> dict[str, Term]:
+    """Every language's terms. Where two share a spelling, the text's own language wins, and then English."""
+    tables = languages.tables("figures")
+    spoken = (language,) if language else _UNMISTAKABLE
+    terms: dict[str, Term] = {}
+    for code in dict.fromkeys((language or languages.DEFAULT, languages.DEFAULT, *tables)):
+        is_spoken = code in spoken or code == languages.DEFAULT
+        meanings = list(_measures(tables[code]))
+        if is_spoken or language != languages.DEFAULT:
+            meanings += _function_words(tables[code])
+        if is_spoken:
+            meanings += _number_words(tables[code])
+        own = _merged(meanings)
+        terms = _inflected(own, tables[code]) | own | terms
+    return terms
+
+
+Meaning = tuple[str, dict[str, Any]]
+
+
+def _measures(table: Table) -> Iterator[Meaning]:
+    for size, listed in table.get("scales", {}).items():
+        yield listed, {"scale": Decimal(int(size))}
+    for name, listed in table.get("units", {}).items():
+        yield listed, {"unit": UNITS[name]}
+    for section in ("currencies", "coins"):
+        for names, listed in table.get(section, {}).items():
+            yield listed, {"currencies": currency_codes(names), "is_coin": section == "coins"}
+    for code in (table.get("currency_codes", "").lower() + " " + table.get("capital_currency_codes", "")).split():
+        yield code, {"currencies": frozenset([code.upper()])}
+    for calendar, months in table.get("months", {}).items():
+        for number, listed in enumerate(months, 1):
+            yield listed, {"month": (calendar, number)}
+
+
+def _function_words(table: Table) -> Iterator[Meaning]:
+    for role, listed in table.get("words", {}).items():
+        yield listed, {"roles": frozenset([role])}
+    for section, field in (("hedges", "hedge"), ("hedges_after", "hedge_after")):
+        for hedge, listed in table.get(section, {}).items():
+            yield listed, {field: hedge}
+
+
+def _number_words(table: Table) -> Iterator[Meaning]:
+    for field in ("number", "ordinal", "denominator", "count"):
+        for value, listed in table.get(f"{field}s", {}).items():
+            yield listed, {field: int(value)}
+    for ratio, listed in table.get("fractions", {}).items():
+        numerator, denominator = map(Decimal, ratio.split("/"))
+        yield listed, {"fraction": numerator / denominator}
+
+
+def _merged(meanings: list[Meaning]) -> dict[str, Term]:
+    terms: dict[str, Term] = {}
+    for listed, fields in meanings:
+        for spelling in spellings(listed):
+            phrase = lower(spelling)
+            term = terms.setdefault(phrase, Term())
+            for field, value in fields.items():
+                setattr(term, field, term.roles | value if field == "roles" else value)
+            if phrase != spelling:
+                term.cased += (spelling,)
+    return terms | {phrase.replace(" ", "-"): term for phrase, term in terms.items()}
+
+
+def _inflected(terms: dict[str, Term], table: Table) -> dict[str, Term]:
+    """The forms with a clitic or an ending."""
+    endings, clitics, articles = (spellings(table.get(key, "")) for key in ("endings", "clitics", "articles"))
+    conjunction = table.get("and_clitic")
+    forms: dict[str, Term] = {}
+    for phrase, term in terms.items():
+        if endings and (term.scale or term.unit or term.currencies) and (term.count or 1) == 1 and len(phrase) > 2:
+            measure = Term(scale=term.scale, unit=term.unit, currencies=term.currencies, is_coin=term.is_coin)
+            forms |= {phrase + ending: measure for ending in endings}
+        if not conjunction:
+            continue
+        if term.scale or term.currencies:
+            measure = Term(frozenset(["article"]), term.scale, currencies=term.currencies, is_coin=term.is_coin)
+            forms |= {article + phrase: measure for article in articles}
+        if term.starts_number or term.hedge or term.roles & {"between", "label", "part", "negative"}:
+            prefixes = [*clitics, *(articles if term.number else ())]
+            prefixed = replace(term, roles=term.roles | {"article"})
+            joined = replace(prefixed, is_joined=True)
+            forms |= {prefix + phrase: prefixed for prefix in prefixes}
+            forms |= {conjunction + prefix + phrase: joined for prefix in ("", *prefixes)}
+    return forms

@@ -1,0 +1,109 @@
+"""Times of day, on either clock, and ISO 8601 durations."""
+
+import re
+from decimal import Decimal
+
+from .compounds import added
+from .figure import Figure
+from .measures import UNITS
+from .moments import Moment
+from .scan import Scan
+from .terms import Term
+
+_CLOCK = re.compile(r"([0-9]{1,2}+):([0-5][0-9]|0)(?::([0-5][0-9])(?:[.,][0-9]{1,9}+)?)?(?![0-9]|:[0-9])")
+_OFFSET = re.compile(r"z\b|[-+][01][0-9](?::?[0-9]{2})?(?![0-9:])")
+_DOTTED = re.compile(r"([0-9]{1,2}+)\.([0-5][0-9])(?![0-9])")
+_HOUR_LETTER = re.compile(r"([0-9]{1,2}+) ?h(?: ?([0-5][0-9])(?![0-9]))?(?![^\W\d]| ?m(?:in|n)?\b)")
+_AND_MINUTES = re.compile(r" ?و ?([0-5]?[0-9])(?![0-9:])")
+_PART = r"(?:([0-9]{1,9}+(?:\.[0-9]{1,9}+)?)%s)?"
+_DURATION = re.compile(
+    "P" + "".join(_PART % mark for mark in "YMWD") + "(?:T" + "".join(_PART % mark for mark in "HMS") + r")?(?!\w)"
+)
+_DURATION_UNITS = ("year", "month", "week", "day", "h", "min", "s")
+_HALVES = frozenset(("am", "pm", "night"))
+_MINUTES_AFTER = {"and_a_half": 30, "and_a_third": 20, "and_a_quarter": 15, "less_a_quarter": -15}
+_MINUTES_BEFORE = {"half_past": 30, "quarter_past": 15, "quarter_to": -15}
+CUES = _HALVES | _MINUTES_BEFORE.keys() | {"oclock", "clock"}
+"""The roles of the words beside which a bare number is an hour."""
+
+
+def read_clock(scan: Scan, start: int) -> Figure | None:
+    """A time whose minutes are in digits."""
+    if found := _CLOCK.match(scan.lower, start):
+        end = found.end()
+        is_stamp = found[3] or scan.char(start - 1) == "t"
+        if is_stamp and (offset := _OFFSET.match(scan.lower, end)):
+            end = offset.end()
+        is_24_hour = bool(found[1][0] == "0" or scan.char(start - 1) == "t" or (is_stamp and len(found[1]) == 2))
+        return _timed(scan, start, end, int(found[1]), int(found[2]), int(found[3]) if found[3] else None, is_24_hour)
+    if found := _DOTTED.match(scan.lower, start):
+        if (scan.after(found.end())[0].roles | scan.before(start)[0].roles) & CUES - {"night"}:
+            return _timed(scan, start, found.end(), int(found[1]), int(found[2]))
+    elif "hour_letter" in scan.lexicon.habits and (found := _HOUR_LETTER.match(scan.lower, start)):
+        is_late = found[2] and (int(found[1]) > 12 or found[1][0] == "0")
+        if is_late or (scan.language and scan.before(start)[0].roles & {"at", "between"}):
+            return _timed(scan, start, found.end(), int(found[1]), int(found[2] or 0), None, True)
+    return None
+
+
+def read_hour(scan: Scan, number: Figure, previous: Term, previous_start: int, following: Term) -> Figure | None:
+    """A whole number that the words beside it make an hour: "8 pm", "half past six"."""
+    start, end, minutes = number.start, number.end, 0
+    is_announced = bool(previous.roles & CUES - _HALVES - {"oclock"})
+    is_letter = not scan.char(scan.after(end)[1] - 2).isalpha() and not scan.char(scan.after(end)[1] - 1).isascii()
+    if not is_announced and ("night" in following.roles or is_letter or not following.roles & (_HALVES | {"oclock"})):
+        return None  # "3 nights" and "5 m" in Arabic and Persian
+    for role in previous.roles & _MINUTES_BEFORE.keys():
+        start, minutes = previous_start, _MINUTES_BEFORE[role]
+    for role in following.roles & _MINUTES_AFTER.keys():
+        end, minutes = scan.after(end)[1], _MINUTES_AFTER[role]
+    if spoken := _AND_MINUTES.match(scan.lower, end):
+        term, term_end = scan.after(spoken.end())
+        if term.unit is UNITS["min"]:
+            end, minutes = term_end, int(spoken[1])
+    hour, minute = divmod(round(number.value * 60) + minutes, 60)
+    figure = _timed(scan, start, end, hour, minute)
+    if figure:
+        figure.spelled = number.spelled
+    return figure
+
+
+def read_named_time(scan: Scan, start: int) -> Figure | None:
+    """Noon or midnight, which is a claim only as a time of something."""
+    term, end = scan.after(start)
+    if not term.roles & {"noon", "midnight"}:
+        return None
+    moment = Moment(hour=12 if "noon" in term.roles else 0, minute=0)
+    return Figure("time", start, end, moments=(moment,), spelled=True, claim="at" in scan.before(start)[0].roles)
+
+
+def read_iso_duration(scan: Scan, start: int) -> Figure | None:
+    """Such as `PT2H45M`, as a count of its smallest unit."""
+    found = _DURATION.match(scan.text, start)
+    if not found or not found.lastindex:
+        return None
+    parts = [
+        Figure("quantity", *found.span(group), Decimal(found[group]), unit=UNITS[name])
+        for group, name in enumerate(_DURATION_UNITS, 1)
+        if found[group]
+    ]
+    total = added(parts)
+    total.start, total.end = found.span()
+    return total
+
+
+def _timed(
+    scan: Scan, start: int, end: int, hour: int, minute: int, second: int | None = None, is_24_hour: bool = False
+) -> Figure | None:
+    if not 0 <= hour <= 24:
+        return None
+    term, term_end = scan.after(end)
+    if "oclock" in term.roles:
+        end = term_end
+        term, term_end = scan.after(end)
+    hours = (hour % 24,) if is_24_hour or not 1 <= hour <= 12 else (hour, (hour + 12) % 24)
+    if term.roles & (_HALVES | {"noon", "midnight"}):
+        end = term_end
+        is_late = "pm" in term.roles or "noon" in term.roles or ("night" in term.roles and 5 < hour < 12)
+        hours = (hour % 12 + 12 * is_late,) if 1 <= hour <= 12 else hours
+    return Figure("time", start, end, moments=tuple(Moment(None, None, None, each, minute, second) for each in hours))

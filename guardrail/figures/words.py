@@ -1,0 +1,160 @@
+"""Numbers in words, and the scale words that multiply a number of either sort."""
+
+import re
+from decimal import Decimal
+
+from .figure import ONE, Figure, Reading
+from .numerals import MAX_LENGTH, NUMERAL, read_numeral
+from .scan import Scan
+from .terms import Term
+
+_ANY_SCALE = Decimal("1e15")
+_TENTH, _HALF = Decimal("0.1"), Decimal("0.5")
+_FRACTION_STEP = Decimal("0.01")
+_SPACES = re.compile(" {0,2}")
+TAILS = {"and_a_half": _HALF, "and_a_quarter": Decimal("0.25"), "and_a_third": ONE / 3}
+
+
+def read_words(scan: Scan, start: int) -> Figure | None:
+    """The spelled number at a position, up to its first scale word. A word that holds its own count is left unread."""
+    term, end = scan.after(start)
+    if term.count:
+        return Figure("quantity", start, start, Decimal(term.count), spelled=True, claim="weak" not in term.roles)
+    if term.fraction:
+        return Figure("quantity", start, end, term.fraction, _FRACTION_STEP, spelled=True)
+    value = term.ordinal if term.number is None else term.number
+    if value is None:
+        return None
+    figure = Figure("ordinal" if term.number is None else "quantity", start, end, Decimal(value), spelled=True)
+    _add_second_word(scan, figure, value)
+    if figure.kind == "quantity":
+        _add_decimals(scan, figure)
+    figure.claim = "weak" not in term.roles or figure.end > end
+    return figure
+
+
+def apply_scales(scan: Scan, figure: Figure, limit: Decimal = _ANY_SCALE) -> None:
+    """Extend a number over scale words below `limit`, and the smaller numbers that follow them."""
+    while True:
+        term, end = measure_after(scan, figure)
+        if not term.scale or not figure.scale < term.scale < limit or term.unit or "money_scale" in term.roles:
+            return
+        multiply(figure, term.scale, end)
+        if rest := _remainder(scan, figure):
+            figure.value += rest.value
+            figure.end, figure.step, figure.kind, figure.alternatives = rest.end, rest.step, rest.kind, ()
+            figure.spelled &= rest.spelled
+
+
+def measure_after(scan: Scan, figure: Figure) -> tuple[Term, int]:
+    """The term that may be this number's scale or unit. "An hour" measures "half", but not the 20 in "$20 an hour"."""
+    term, end = scan.after(figure.end)
+    if figure.end == figure.start:
+        return term, end
+    if figure.spelled and figure.step == _FRACTION_STEP:
+        whole, whole_end = scan.after(scan.skip(figure.end, "of"))
+        return (whole, whole_end) if whole.count == 1 else (term, end)
+    return (Term(), figure.end) if "article" in term.roles or (term.count or 1) > 1 else (term, end)
+
+
+def multiply(figure: Figure, scale: Decimal, end: int) -> None:
+    readings = [Reading(value * scale, rounded_step(value, step) * scale) for value, step in figure.readings]
+    (figure.value, figure.step), figure.alternatives = readings[0], tuple(readings[1:])
+    figure.scale, figure.end, figure.claim, figure.code = scale, end, True, ""
+
+
+def rounded_step(value: Decimal, step: Decimal) -> Decimal:
+    """The step once an integer's trailing zeros are taken for rounding."""
+    if step != ONE or not value:
+        return step
+    digits = str(int(value))
+    return Decimal(10 ** (len(digits) - len(digits.rstrip("0"))))
+
+
+def _next_word(scan: Scan, position: int) -> tuple[Term, int, bool]:
+    """The next term past any "and", its end, and whether there was one."""
+    joined = scan.skip(position, "and")
+    term, end = scan.after(joined)
+    return term, end, joined > position or term.is_joined
+
+
+def _add_second_word(scan: Scan, figure: Figure, first: int) -> None:
+    """Join tens and units, in either order."""
+    term, end, is_joined = _next_word(scan, figure.end)
+    second = term.ordinal if term.number is None else term.number
+    if not second or (is_joined and _is_between(scan, figure) and not term.is_joined):
+        return
+    if first >= 20 and first % 10 == 0 and second < 10 and figure.kind == "quantity":
+        if (is_joined and scan.lower[figure.start].isascii() and scan.language != "es") or term.is_joined:
+            return
+        figure.kind = "ordinal" if term.number is None else "quantity"
+    elif "units_first" in scan.lexicon.habits and first < 10 and not scan.lower[figure.start].isascii():
+        if not (second >= 20 and second % 10 == 0 if is_joined else second == 10):
+            return
+    elif first in (19, 20) and 10 <= second < 100 and not is_joined and term.number:
+        year = read_words(scan, figure.end + 1)  # nineteen eighty-four
+        if year and year.value < 100:
+            figure.value, figure.end = 100 * first + year.value, year.end
+        return
+    else:
+        return
+    figure.value, figure.end = Decimal(first + second), end
+
+
+def _add_decimals(scan: Scan, figure: Figure) -> None:
+    term, end = scan.after(figure.end)
+    if term.denominator and 0 < figure.value < term.denominator:
+        figure.value, figure.step, figure.end = figure.value / term.denominator, _FRACTION_STEP, end
+    elif "point" in term.roles:
+        digits = ""
+        while (
+            len(digits) < 12 and (digit := read_words(scan, end + 1)) and digit.end > digit.start and digit.step == ONE
+        ):
+            digits, end = digits + str(digit.value), digit.end
+        if digits:
+            figure.value += Decimal(f"0.{digits}")
+            figure.step, figure.end = Decimal(f"1e-{len(digits)}"), end
+    else:
+        add_tail(figure, term, end, ONE)
+
+
+def add_tail(figure: Figure, term: Term, end: int, whole: Decimal) -> bool:
+    """Add the "and a half" that this term may be."""
+    for role in term.roles & TAILS.keys():
+        figure.value += TAILS[role] * whole
+        figure.step, figure.end = (_TENTH if TAILS[role] == _HALF else _FRACTION_STEP) * whole, end
+        figure.claim = True
+        return True
+    return False
+
+
+def _remainder(scan: Scan, figure: Figure) -> Figure | None:
+    """The smaller number that continues one with a scale, as "200 thousand" does "3 million"."""
+    if add_tail(figure, *scan.after(figure.end), figure.scale):
+        return None
+    position = scan.skip(figure.end, "and")
+    is_joined = position > figure.end or scan.after(position)[0].is_joined
+    start = position + len(_SPACES.findall(scan.lower, position, position + 2)[0])
+    start += scan.char(start) == "-" and start == position and scan.char(start + 1).isalpha()
+    digits = NUMERAL.match(scan.lower, start)
+    rest = read_numeral(scan, start, digits[0]) if digits and len(digits[0]) < MAX_LENGTH else read_words(scan, start)
+    if not rest or rest.value < 1:
+        return None
+    apply_scales(scan, rest, figure.scale)
+    following = scan.after(rest.end)[0]
+    is_latin = scan.lower[figure.end - 1].isascii()
+    if rest.end == rest.start or rest.value >= figure.scale or following.scale == figure.scale:
+        return None
+    if following.unit and figure.scale > 1000 and rest.scale == ONE:
+        return None
+    if is_joined and _is_between(scan, figure) and following.scale:
+        return None
+    if rest.scale == ONE and not rest.spelled:  # as in Persian "2 thousand and 500"
+        return rest if is_joined and not is_latin and figure.scale == 1000 and not following.unit else None
+    if rest.scale == ONE and not figure.spelled and is_latin:
+        return None
+    return rest
+
+
+def _is_between(scan: Scan, figure: Figure) -> bool:
+    return "between" in scan.before(figure.start)[0].roles
