@@ -1,0 +1,1 @@
+"""A property assistant over synthetic data, guarded by groundwire."""
