@@ -91,8 +91,8 @@ def test_instructions_follow_the_policy():
     rules = Guard().instructions().lower()
     assert "copy each figure as given, never compute one" in rules
     assert "where a field is null, leave the comparison out" in rules
-    assert "recommend" in rules
-    assert "recommend" not in guard_with(stance={"enabled": False}).instructions().lower()
+    assert "forecast" in rules
+    assert "forecast" not in guard_with(stance={"enabled": False}).instructions().lower()
 
 
 def neighbours(number):
