@@ -16,6 +16,9 @@ from .paths import Key
 from .tree import Field, Node
 from .words import Tokens, listed, phrase
 
+LONG_CODE = 7
+"""A string of this many bare digits is an id."""
+
 _SHORT_VALUE = 32
 """A figure with more characters than this around it stands in prose, and its key no longer says what it is."""
 _CONTEXT_CHARS = 120
@@ -107,6 +110,14 @@ class Cell:
             return False
         around = len(self.text) - (self.figure.end - self.figure.start)
         return self.document.index.tree.is_scalar or around > _SHORT_VALUE or self.text is self.key
+
+    @property
+    def is_amount(self) -> bool:
+        """Whether it says how much, as opposed to when or which."""
+        figure = self.figure
+        if figure and (figure.moments or figure.kind == "identifier" or len(figure.code) >= LONG_CODE):
+            return False
+        return not self.name.is_identity
 
     @property
     def counts_something(self) -> bool:

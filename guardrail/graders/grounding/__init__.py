@@ -1,12 +1,14 @@
 """The grounding grader: every figure in an answer has a source, and is used for the thing that its source says."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import ClassVar, Literal
 
 from ...conversation import Conversation
 from ...settings import Level, Settings
 from ...verdict import Citation, Finding
 from .check import check
+from .fields import Aliases
 
 
 class Grounding(Settings):
@@ -30,7 +32,11 @@ class Grounding(Settings):
     """For a key of the evidence, the words and phrases by which answers name it."""
 
     def grade(self, conversation: Conversation) -> Iterator[Finding | Citation]:
-        return check(self, conversation)
+        return check(self, self._aliases, conversation)
+
+    @cached_property
+    def _aliases(self) -> Aliases:
+        return Aliases(self.aliases)
 
     def instructions(self) -> list[str]:
         rules = ["Take every number, date and identifier from the tool results or the user's messages."]

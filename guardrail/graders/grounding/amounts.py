@@ -26,7 +26,7 @@ _REACH = {"over": (0, 1), "at_least": (0, 1), "under": (1, 0), "at_most": (1, 0)
 def window(reading: Reading, figure: Figure, rounded: bool) -> tuple[Decimal, Decimal]:
     """The least and the greatest magnitude that a figure can stand for."""
     size = abs(reading.value)
-    if not rounded or figure.code or figure.kind == "ordinal" or (figure.moments and not figure.hedge):
+    if not rounded or figure.kind == "ordinal":
         return size, size
     below, above = _REACH.get(figure.hedge, (HALF, HALF))
     if figure.value < 0 and figure.hedge:  # "below -5" is larger in magnitude, "over -5%" is usually meant to be

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ...evidence.cells import Cell
-from ...evidence.words import Tokens, listed
+from ...evidence.words import Tokens
 from ...figures import Figure, Reading, find_figures, read_hint
 from ...grader import Unchecked
 from ...limits import MAX_FIGURES
+from ...text.folding import fold
 from ...text.segments import Unit, sentences, units
 
 _OBJECT_EDGE = re.compile(r"[{}]")
-_MAX_ENUMERATED = 20
 
 
 @dataclass(slots=True, eq=False)
@@ -57,16 +57,22 @@ class Claim:
 
 
 class Answer:
-    def __init__(self, text: str, locale: str | None, aliases: Mapping[tuple[str, ...], str]) -> None:
+    def __init__(
+        self, text: str, locale: str | None, aliases: Mapping[tuple[str, ...], str], allow: tuple[str, ...]
+    ) -> None:
         self.text = text
         self.sentences: list[Sentence] = []
         self.claims: list[Claim] = []
         figures = [figure for figure in find_figures(text, locale) if figure.claim]
         if len(figures) > MAX_FIGURES:
             raise Unchecked(f"the answer has {len(figures):,} figures, over the limit of {MAX_FIGURES:,}")
-        tokens = Tokens(text if figures else "")
+        if allow:
+            figures = _without_allowed(figures, text, allow)
+        tokens = Tokens(text)
         self.words, self.written, self.starts = tokens.words, tokens.written, tokens.starts
-        self.units = units(text) if figures else ()
+        self.units = units(text)
+        self.in_figure: set[int] = set()
+        """The positions of the words that are part of a claim."""
         self._headers: dict[int, list[int]] = {}
         aliased = self._join(aliases) if aliases else set()
         for number, unit in enumerate(self.units):
@@ -79,7 +85,7 @@ class Answer:
             if self.starts and self.starts[first] + len(self.written[first]) <= figure.start:
                 first += 1
             last = max(first, bisect_left(self.starts, figure.end))
-            if first not in aliased and not self._is_enumerator(figure, first):
+            if first not in aliased:
                 self._add(figure, first, last)
 
     def sentence_at(self, position: int) -> Sentence:
@@ -95,6 +101,7 @@ class Answer:
 
     def _add(self, figure: Figure, first: int, last: int) -> None:
         sentence = self.sentence_at(first)
+        self.in_figure.update(range(first, last))
         header = self._header(sentence, first) if self.units[sentence.unit].kind == "row" else range(0)
         for end in figure.ends or (figure,):
             read = self._under(header, end) if header else end
@@ -117,16 +124,6 @@ class Answer:
                     words[at : at + len(phrase)] = [spelling] * len(phrase)
                     joined.update(range(at, at + len(phrase)))
         return joined
-
-    def _is_enumerator(self, figure: Figure, first: int) -> bool:
-        """The 2 of "Option 2" numbers a part of the answer or of the evidence."""
-        end = figure.ends[-1] if figure.ends else figure
-        is_small = end.kind == "quantity" and not end.unit and end.step == 1 and 0 < end.value <= _MAX_ENUMERATED
-        if not is_small or not first:
-            return False
-        while first > 2 and self.words[first - 1] in (",", *listed("separators")):
-            first -= 1 + self.words[first - 2].isdecimal()
-        return self.words[first - 1] in listed("enumerators")
 
     def _header(self, row: Sentence, position: int) -> range:
         """The words at the top of the column that a word stands in."""
@@ -152,3 +149,18 @@ class Answer:
         return replace(
             figure, kind="percent" if hint.unit and hint.unit.name == "percent" else "quantity", unit=hint.unit
         )
+
+
+def _without_allowed(figures: list[Figure], text: str, allow: tuple[str, ...]) -> list[Figure]:
+    """The figures that no entry of the allow-list covers. Case and digit script do not matter."""
+    folded, covered = fold(text), set[int]()
+    for entry in allow:
+        pattern = rf"(?<!\d)(?<!\d[.,]){re.escape(fold(entry).text)}(?![.,]?\d)"
+        for found in re.finditer(pattern, folded.text, re.IGNORECASE):
+            covered.update(range(*folded.span(*found.span())))
+
+    def is_allowed(figure: Figure) -> bool:
+        span = range(figure.start, figure.end)
+        return covered.issuperset(span if figure.spelled else (at for at in span if text[at].isdecimal()))
+
+    return [figure for figure in figures if not is_allowed(figure)]

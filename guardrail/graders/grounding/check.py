@@ -4,40 +4,119 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...conversation import Conversation
-from ...evidence.cells import documents
+from ...evidence.cells import Cell, documents
 from ...grader import Unchecked
 from ...verdict import Citation, Finding
-from . import report
-from .answer import Answer
+from . import counts, report, schedules, superlatives
+from .answer import Answer, Claim
+from .arithmetic import Arithmetic
+from .binding import Binder, Binding
+from .fields import Aliases, Fields
 from .lookup import Lookup
+from .mentions import Mentions
+from .report import Fault
 
 if TYPE_CHECKING:
     from . import Grounding
 
+_MAX_TRIED = 120
+_SMALL_WORD = 10
 
-def check(settings: "Grounding", conversation: Conversation) -> Iterator[Finding | Citation]:
-    answer = Answer(conversation.answer, settings.locale, {})
-    if not answer.claims:
+Outcome = Citation | Fault | None
+
+
+def check(settings: "Grounding", aliases: Aliases, conversation: Conversation) -> Iterator[Finding | Citation]:
+    answer = Answer(conversation.answer, settings.locale, aliases.spellings, settings.allow)
+    extremes = superlatives.find(answer)
+    if not answer.claims and not extremes:
         return
-    evidence = documents(conversation.sources, settings.locale)
-    lookup = Lookup(answer, evidence, settings.matching == "rounded", ())
-    unsourced = False
-    for claim in answer.claims:
-        if claim.text in settings.allow:
-            continue
-        matches = lookup.matches(claim)
-        if sound := [match for match in matches if not match.fault]:
-            yield report.citation(claim, max(sound, key=lambda match: match.exact).cell)
+    is_unsure = False
+    for outcome in _Check(settings, aliases, conversation, answer).outcomes(extremes):
+        if isinstance(outcome, Citation):
+            yield outcome
+        elif (level := getattr(settings, outcome.rule)) == "allow":
+            if outcome.citation:
+                yield outcome.citation
         elif conversation.gaps:
-            unsourced = True
-        elif matches:
-            cell = matches[0].cell
-            if settings.mismatched != "allow":
-                note = f"the source has {cell.shown}, {report.origin(cell)}"
-                yield report.finding(claim, "mismatched", settings.mismatched, matches[0].fault, note)
-        elif settings.invented != "allow":
-            near = report.closest(claim, evidence)
-            closest = f"closest is {near.shown}, {report.origin(near)}" if near else None
-            yield report.finding(claim, "invented", settings.invented, "No source contains this figure.", closest)
-    if unsourced:
+            is_unsure = is_unsure or level == "error"
+        else:
+            yield outcome.finding(answer.text, level)
+    if is_unsure:
         raise Unchecked("; ".join(conversation.gaps))
+
+
+class _Check:
+    def __init__(self, settings: "Grounding", aliases: Aliases, conversation: Conversation, answer: Answer) -> None:
+        self._answer, self._is_partial = answer, conversation.partial
+        self._documents = evidence = documents(conversation.sources, settings.locale)
+        rounded = settings.matching == "rounded"
+        mentions = Mentions(answer, evidence, settings.locale)
+        lookup = Lookup(answer, evidence, rounded, mentions.records)
+        for claim in answer.claims:
+            lookup.match(claim)
+        mentions.add_figures()
+        self._binder = Binder(answer, evidence, mentions, Fields(answer, evidence, aliases, mentions.covered))
+        self._arithmetic = Arithmetic(self._binder, rounded)
+        self._cited: dict[Claim, Cell] = {}
+
+    def outcomes(self, extremes: list[superlatives.Superlative]) -> Iterator[Citation | Fault]:
+        bindings = [self._binder.bind(claim) for claim in self._answer.claims]
+        objections = {binding: self._cite(binding) for binding in bindings}
+        if len(self._cited) < len(bindings):
+            for claim, cell in self._cited.items():
+                self._arithmetic.learn(claim, cell)
+        for binding, objection in objections.items():
+            if cell := self._cited.get(binding.claim):
+                yield report.citation(binding.claim, cell)
+            elif outcome := self._explain(binding, objection):
+                yield outcome
+        for outdone in superlatives.outdone(self._binder, extremes, self._cited):
+            yield report.outdone(self._answer, outdone)
+
+    def _cite(self, binding: Binding) -> Fault | None:
+        """Cite the best cell that stands, or say why none does."""
+        claim, objection = binding.claim, None
+        if claim.figure.kind == "time" and (other := schedules.contradiction(self._answer, claim)):
+            return report.other_day(claim, *other)
+        for match in binding.ranked(claim.matches)[:_MAX_TRIED]:
+            cell = match.cell
+            rival = None if claim.figure.kind == "identifier" else binding.rival(cell)
+            if not rival and not match.fault:
+                self._cited[claim] = cell
+                return None
+            if not rival and (not objection or objection.rule != "mismatched"):
+                objection = report.mismatched(claim, match)
+            elif rival and not objection and not match.fault:
+                objection = report.misattributed(claim, cell, rival)
+        return objection
+
+    def _explain(self, binding: Binding, objection: Fault | None) -> Outcome:
+        """What to make of a claim that no cell bears out."""
+        claim = binding.claim
+        lists = counts.candidates(self._answer, binding, self._documents) if counts.is_count(claim) else None
+        if lists is not None:
+            for count in (*lists, *counts.of_named_records(binding, self._documents)):
+                if count.size == claim.figure.value:
+                    self._arithmetic.learn(claim, None)
+                    return report.count_citation(claim, count)
+            if counts.counts_own_list(self._answer, claim) and not any(count.is_named for count in lists):
+                return None
+        if objection and (objection.rule == "mismatched" or (binding.target() and not binding.is_computed())):
+            return objection
+        if self._is_figure_of_speech(binding, lists or []):
+            self._arithmetic.learn(claim, None)
+            return None
+        if formula := self._arithmetic.explain(binding, in_answer_only=bool(objection) and not binding.is_computed()):
+            self._arithmetic.learn(claim, formula.terms[0].cell, formula.value)
+            return report.derived(claim, formula)
+        named = next((count for count in lists or () if count.is_named), None)
+        return objection or report.invented(claim, binding.target(), named, self._documents)
+
+    def _is_figure_of_speech(self, binding: Binding, lists: list[counts.Count]) -> bool:
+        """A small number in words is prose ("the two sides") unless it counts something that the evidence holds."""
+        figure = binding.claim.figure
+        if not figure.spelled or figure.kind == "money" or figure.unit:
+            return False
+        if figure.kind == "ordinal":
+            return True
+        return figure.value <= _SMALL_WORD and not binding.named_fields() and not any(c.is_named for c in lists)

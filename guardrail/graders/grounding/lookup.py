@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from decimal import Decimal
 
 from ... import figures
-from ...evidence.cells import Cell, Document
+from ...evidence.cells import LONG_CODE, Cell, Document
 from ...evidence.tree import Node
 from ...figures import Figure, Moment
 from . import amounts, signs
@@ -14,13 +15,24 @@ from .answer import Answer, Claim, Match
 _UNIX_TIMES = ((3e8, 4e9), (3e11, 4e12))
 """Seconds and milliseconds, from 1979 to 2096."""
 _MIN_CODE_DIGITS = 3
+_MIN_ID = 100
+"""A smaller number that equals some id does so by chance."""
 
 
 class Lookup:
     def __init__(self, answer: Answer, documents: list[Document], rounded: bool, named: Container[Node]) -> None:
         self._answer, self._documents, self._rounded, self._named = answer, documents, rounded, named
 
-    def matches(self, claim: Claim) -> list[Match]:
+    def match(self, claim: Claim) -> None:
+        """Give a claim its matches, and settle whether it is a name or an amount."""
+        figure = claim.figure
+        claim.matches = self._matches(claim)
+        claim.is_name = figure.kind in ("date", "time", "identifier")
+        if figure.kind == "quantity" and not figure.unit and not figure.spelled and not claim.is_name:
+            is_id = figure.value >= _MIN_ID and any(not match.cell.is_amount for match in claim.matches)
+            claim.is_name = is_id or (not claim.matches and (bool(figure.moments) or len(figure.code) >= LONG_CODE))
+
+    def _matches(self, claim: Claim) -> list[Match]:
         figure = claim.figure
         if figure.kind in ("date", "time"):
             cells = self._moments(figure) or self._unix_times(figure) or self._pieced_together(figure)
@@ -28,7 +40,7 @@ class Lookup:
             cells = self._codes(figure)
         else:
             cells = self._moments(figure) if figure.moments else self._codes(figure) if figure.code else []
-            if found := self._amounts(claim):
+            if found := self._amounts(claim) or self._parts(claim):
                 return [*map(Match, cells), *found]
         return [Match(cell) for cell in cells or self._verbatim(claim)]
 
@@ -41,6 +53,11 @@ class Lookup:
         for match in found:
             match.fault = match.fault or signs.fault(self._answer, claim, match.cell)
         return found
+
+    def _parts(self, claim: Claim) -> list[Match]:
+        """A compound such as "5 ft 11 in" may be stored as its parts."""
+        found = [self._amounts(replace(claim, figure=part)) for part in claim.figure.parts]
+        return found[0] if found and all(found) else []
 
     def _moments(self, figure: Figure) -> list[Cell]:
         return [cell for moment in figure.moments for cell in self._at(moment)]

@@ -1,12 +1,18 @@
 """Word the findings and citations. A finding says what the sources do hold, since it becomes re-ask feedback."""
 
+from typing import NamedTuple
+
 from ...evidence.cells import Cell, Document
 from ...verdict import Citation, Finding, Severity
 from . import amounts
-from .answer import Claim
+from .answer import Answer, Claim, Match
+from .counts import Count
+from .formulas import Formula
+from .superlatives import Outdone
 
 _NEIGHBOURS = 8
 _MAX_LABEL = 60
+_MAX_OPERANDS = 4
 
 HELP = {
     "invented": "Copy the figure from a source, or leave the claim out.",
@@ -16,14 +22,89 @@ HELP = {
 }
 
 
-def finding(claim: Claim, rule: str, severity: Severity, message: str, note: str | None) -> Finding:
-    figure = claim.figure
-    return Finding("grounding", rule, figure.start, figure.end, claim.text, message, severity, note, HELP[rule])
+class Fault(NamedTuple):
+    """A finding before the policy has given it a severity."""
+
+    rule: str
+    start: int
+    end: int
+    message: str
+    note: str | None = None
+    citation: Citation | None = None
+    """What stands in its place if the policy allows it."""
+
+    def finding(self, answer: str, severity: Severity) -> Finding:
+        text = answer[self.start : self.end]
+        return Finding(
+            "grounding", self.rule, self.start, self.end, text, self.message, severity, self.note, HELP[self.rule]
+        )
 
 
-def citation(claim: Claim, cell: Cell) -> Citation:
+def citation(claim: Claim, cell: Cell, value: str = "") -> Citation:
     source = cell.document.source
-    return Citation(claim.figure.start, claim.figure.end, claim.text, source.name, cell.path, cell.shown, source.index)
+    return Citation(*_span(claim), claim.text, source.name, cell.path, value or cell.shown, source.index)
+
+
+def count_citation(claim: Claim, count: Count) -> Citation:
+    source = count.document.source
+    return Citation(*_span(claim), claim.text, source.name, count.path, f"{count.size} items", source.index)
+
+
+def invented(claim: Claim, target: Cell | None, count: Count | None, documents: list[Document]) -> Fault:
+    note = None
+    if target:
+        note = f"{describe(target)} is {target.shown}, {origin(target)}"
+    elif count:
+        note = f"the list has {count.size} items, from {count.document.source.name} at {count.path}"
+    elif near := closest(claim, documents):
+        note = f"closest is {near.shown}, {origin(near)}"
+    return Fault("invented", *_span(claim), "No source contains this figure.", note)
+
+
+def derived(claim: Claim, formula: Formula) -> Fault:
+    cells = [term.cell for term in formula.terms if term.cell]
+    note = "; ".join(f"{cell.shown} is {origin(cell)}" for cell in cells[:_MAX_OPERANDS]) or None
+    cited = citation(claim, cells[0], str(formula)) if cells else None
+    return Fault(
+        "derived", *_span(claim), f"No source contains this figure; it was computed as {formula}.", note, cited
+    )
+
+
+def mismatched(claim: Claim, match: Match) -> Fault:
+    cell = match.cell
+    note = f"the source has {cell.shown}, {origin(cell)}"
+    return Fault("mismatched", *_span(claim), match.fault, note, citation(claim, cell))
+
+
+def misattributed(claim: Claim, cell: Cell, rival: Cell) -> Fault:
+    what = "record" if cell.field == rival.field else "field"
+    note = f"{describe(rival)} is {rival.shown}, {origin(rival)}; {cell.shown} is {describe(cell)}"
+    message = f"This figure has a source, but for another {what} than the answer names."
+    return Fault("misattributed", *_span(claim), message, note, citation(claim, cell))
+
+
+def other_day(claim: Claim, day: str, cell: Cell | None) -> Fault:
+    note = f"{day} has {cell.text}, {origin(cell)}" if cell else f"the source has no time for {day}"
+    message = "This time has a source, but not for every day that the answer names."
+    return Fault("misattributed", *_span(claim), message, note, citation(claim, claim.matches[0].cell))
+
+
+def outdone(answer: Answer, found: Outdone) -> Fault:
+    first, last, sign, _ = found.superlative
+    span = (
+        _span(found.claim)
+        if found.claim
+        else (answer.starts[first], answer.starts[last - 1] + len(answer.written[last - 1]))
+    )
+    winner, cell = found.winner, found.cell
+    note = f"{describe(winner)} is {winner.shown}, {origin(winner)}; {describe(cell)} is {cell.shown}"
+    return Fault(
+        "misattributed", *span, f"The source has a {'higher' if sign > 0 else 'lower'} value than this one.", note
+    )
+
+
+def _span(claim: Claim) -> tuple[int, int]:
+    return claim.figure.start, claim.figure.end
 
 
 def origin(cell: Cell) -> str:

@@ -27,7 +27,7 @@ def fault(answer: Answer, claim: Claim, cell: Cell) -> str:
         return "" if _may_be_a_fall(cell) else "The source's value is positive."
     if not is_negative and not held and cell.name.words.isdisjoint(listed("changes")):
         return ""
-    said = _direction(answer.before(claim, _REACH_BEFORE), answer.after(claim, _REACH_AFTER))
+    said = direction_of(answer, claim)
     if is_negative:
         if said > 0:
             return "The answer describes a rise, but the source's value is negative."
@@ -36,6 +36,11 @@ def fault(answer: Answer, claim: Claim, cell: Cell) -> str:
     if said and said == -_held_direction(cell):
         return f"The answer describes a {'rise' if said > 0 else 'fall'}, but the source has the opposite."
     return ""
+
+
+def direction_of(answer: Answer, claim: Claim) -> int:
+    """1 if the answer calls a figure a rise, -1 if a fall, else 0."""
+    return _direction(answer.before(claim, _REACH_BEFORE), answer.after(claim, _REACH_AFTER))
 
 
 def _written_sign(answer: Answer, claim: Claim) -> int:

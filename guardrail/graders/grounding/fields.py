@@ -1,0 +1,117 @@
+"""Which fields of the evidence the words around a claim name."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ...evidence.cells import Document
+from ...evidence.names import Phrase, name_of
+from ...evidence.tree import Field
+from ...evidence.words import listed, phrase
+from .answer import Answer, Claim
+
+_REACH = 10
+"""How many words a label may stand from its figure."""
+_LINKS = frozenset(":=(—–")
+
+
+class Aliases:
+    """A policy's aliases, as words of the answer."""
+
+    def __init__(self, table: Mapping[str, tuple[str, ...]]) -> None:
+        self.spellings: dict[Phrase, str] = {}
+        """One spelling for each alias, the longest first."""
+        self.of_key: dict[str, frozenset[str]] = {}
+        self.keys: dict[str, list[str]] = {}
+        for key, aliases in table.items():
+            phrases = [words for alias in aliases if (words := phrase(alias))]
+            self.of_key[key] = frozenset(map(" ".join, phrases))
+            for words in phrases:
+                self.spellings[words] = " ".join(words)
+                self.keys.setdefault(" ".join(words), []).append(key)
+        self.spellings = dict(sorted(self.spellings.items(), key=lambda item: -len(item[0])))
+
+    def of(self, field: Field) -> frozenset[str]:
+        if not self.of_key or not field:
+            return frozenset()
+        return self.of_key.get(str(field[-1]), frozenset()) | self.of_key.get(".".join(map(str, field)), frozenset())
+
+
+class Label(NamedTuple):
+    heads: list[str]
+    """The nearest word on each side that can name a field."""
+    tight: frozenset[str]
+    """The phrases that those words are part of. Only these can show that a figure is in the wrong field."""
+    near: frozenset[str]
+    """Every word of the claim's clause. Any of these can show that it is in the right one."""
+
+
+class Fields:
+    def __init__(self, answer: Answer, documents: list[Document], aliases: Aliases, names: set[int]) -> None:
+        self._answer, self._documents, self._aliases, self._names = answer, documents, aliases, names
+        self._with_word: dict[str, list[Field]] = {}
+
+    def label(self, claim: Claim, clause: range) -> Label:
+        words = self._answer.words
+        near = frozenset(words[clause.start : clause.stop])
+        if claim.header:
+            header = [word for word in words[claim.header.start : claim.header.stop] if word not in listed("fillers")]
+            row = words[claim.sentence.first + 1 : claim.first]
+            stub = row[: row.index("|")] if "|" in row else []
+            return Label([*header, *stub], frozenset((*header, *stub)), near.union(header, stub))
+        own = [word for word in words[claim.first : claim.last] if word.isalpha() and self.with_word(word)]
+        after = self._after(claim, clause)
+        is_named_after = any(map(self.with_word, (*own, *after)))
+        before = [] if is_named_after and own else self._before(claim, clause)
+        heads = [*own, *after] if is_named_after else before[:1]
+        return Label(heads, frozenset((*before, *own, *after)), near)
+
+    def with_word(self, word: str) -> list[Field]:
+        if (fields := self._with_word.get(word)) is None:
+            found = [field for document in self._documents for field in document.index.names.fields.get(word, ())]
+            if word in self._aliases.keys:
+                columns = (field for document in self._documents for field in document.index.names.columns)
+                found += [field for field in columns if word in self._aliases.of(field)]
+            fields = self._with_word[word] = list(dict.fromkeys(found))
+        return fields
+
+    def shared(self, field: Field, words: frozenset[str]) -> frozenset[str]:
+        """The words that are part of a field's name."""
+        return (name_of(field).words | self._aliases.of(field)) & words
+
+    def is_named(self, field: Field, label: Label) -> bool:
+        """Whether a label has an alias of the field, or at least half of the words of its key."""
+        if aliases := self._aliases.of(field):
+            return not aliases.isdisjoint(label.heads) or name_of(field).core <= label.tight
+        core = name_of(field).core
+        return 2 * len(core & label.tight) >= len(core) > 0
+
+    def _after(self, claim: Claim, clause: range) -> list[str]:
+        """The noun that a figure counts: "12 open tickets", "23 g of protein"."""
+        words, found = self._answer.words, list[str]()
+        for at in range(claim.last, min(clause.stop, claim.last + 3)):
+            word = words[at]
+            if at == claim.last and word in listed("partitives"):
+                continue
+            if not word[0].isalpha() or word in listed("fillers", "separators") or at in self._answer.in_figure:
+                break
+            found.append(word)
+        return found
+
+    def _before(self, claim: Claim, clause: range) -> list[str]:
+        """The phrase that leads to a figure, nearest word first, read through fillers and the names of records."""
+        answer, found = self._answer, list[str]()
+        for at in range(claim.first - 1, max(clause.start, claim.first - _REACH) - 1, -1):
+            word = answer.words[at]
+            is_field_word = bool(self.with_word(word))
+            if at in self._names and not is_field_word:
+                continue
+            if at in answer.in_figure:
+                # The words next to the figure before are that one's label: "20 points in 35 minutes".
+                return found if answer.words[at + 1] in _LINKS or answer.words[at + 1] in listed("fillers") else []
+            if word in listed("fillers") or word in _LINKS or (word == ")" and not found):
+                continue
+            if not word[0].isalnum() or word in listed("separators"):
+                break
+            if is_field_word or word not in listed("rises", "falls"):
+                found.append(word)
+        return found

@@ -1,0 +1,108 @@
+"""The arithmetic that a writer might do on some values."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import combinations
+from typing import NamedTuple
+
+from ...evidence.cells import Cell
+
+_MAX_SHOWN = 6
+
+
+class Term(NamedTuple):
+    value: Decimal
+    text: str
+    kind: str
+    """`money`, `percent`, `count`, or `quantity` for anything else."""
+    cell: Cell | None = None
+
+
+class Formula(NamedTuple):
+    value: Decimal
+    """A magnitude, and a percentage at its face value."""
+    pattern: str
+    terms: Sequence[Term]
+
+    def __str__(self) -> str:
+        texts = [term.text for term in self.terms]
+        if "{all}" not in self.pattern:
+            return self.pattern.format(*texts)
+        shown = texts if len(texts) <= _MAX_SHOWN else [*texts[:2], "…", texts[-1]]
+        return self.pattern.format(all=" + ".join(shown), count=len(texts))
+
+    def as_term(self, kind: str) -> Term:
+        return Term(self.value, f"({self})", kind, self.terms[0].cell)
+
+
+def total(terms: Sequence[Term]) -> Formula:
+    return Formula(abs(sum((term.value for term in terms), Decimal(0))), "{all}", terms)
+
+
+def mean(terms: Sequence[Term]) -> Formula:
+    return Formula(total(terms).value / len(terms), "({all}) / {count}", terms)
+
+
+def difference(one: Term, other: Term) -> Formula:
+    high, low = (one, other) if one.value >= other.value else (other, one)
+    return Formula(high.value - low.value, "{} - {}", (high, low))
+
+
+def product(one: Term, other: Term) -> Formula:
+    return Formula(abs(one.value * other.value), "{} × {}", (one, other))
+
+
+def subtotals(terms: Sequence[Term]) -> Iterator[Formula]:
+    """The sum of every two or more terms."""
+    for size in range(2, len(terms) + 1):
+        yield from map(total, combinations(terms, size))
+
+
+def runs(terms: Sequence[Term]) -> Iterator[Formula]:
+    """The sum of every stretch of neighbouring terms."""
+    for start in range(len(terms)):
+        yield from (total(terms[start:stop]) for stop in range(start + 2, len(terms) + 1))
+
+
+def of_pair(one: Term, other: Term, kind: str, direction: int) -> Iterator[Formula]:
+    """What two values make that is of the wanted kind. `direction` picks the base of a percentage change."""
+    kinds = {one.kind, other.kind}
+    is_alike = len(kinds) == 1 or kinds in ({"money", "quantity"}, {"count", "quantity"})
+    if is_alike and (kind in kinds or (kind != "percent" and "quantity" in (kind, *kinds))):
+        yield total((one, other))
+        yield difference(one, other)
+    if not one.value or not other.value:
+        return
+    if kind == "percent":
+        if is_alike:
+            yield from _percentages(*sorted((one, other), key=lambda term: abs(term.value)), direction)
+    elif "percent" in kinds:
+        if len(kinds) == 2:
+            yield from _with_rate(*((one, other) if other.kind == "percent" else (other, one)))
+    else:
+        if kinds != {"money"}:
+            yield product(one, other)
+        for top, bottom in ((one, other), (other, one)):
+            if kind != "money" or bottom.kind != "money":
+                yield Formula(abs(top.value / bottom.value), "{} / {}", (top, bottom))
+
+
+def _percentages(low: Term, high: Term, direction: int) -> Iterator[Formula]:
+    change = (high.value - low.value) * 100
+    if not direction:
+        yield Formula(abs(low.value / high.value) * 100, "{} / {}", (low, high))
+        yield Formula(abs(high.value / low.value) * 100, "{} / {}", (high, low))
+        if whole := low.value + high.value:
+            yield Formula(abs(low.value / whole) * 100, "{0} / ({0} + {1})", (low, high))
+            yield Formula(abs(high.value / whole) * 100, "{0} / ({0} + {1})", (high, low))
+    if direction >= 0:
+        yield Formula(abs(change / low.value), "({0} - {1}) / {1}", (high, low))
+    if direction <= 0:
+        yield Formula(abs(change / high.value), "({0} - {1}) / {0}", (high, low))
+
+
+def _with_rate(base: Term, rate: Term) -> Iterator[Formula]:
+    share = base.value * rate.value / 100
+    yield Formula(abs(share), "{} × {}", (base, rate))
+    yield Formula(abs(base.value + share), "{} × (1 + {})", (base, rate))
+    yield Formula(abs(base.value - share), "{} × (1 - {})", (base, rate))

@@ -1,0 +1,147 @@
+"""Which words of an answer speak about a claim, from its own clause out to the heading above it."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ...evidence.words import listed
+from .answer import Answer, Claim, Sentence
+
+_MAX_LINES = 12
+"""How far along a list a claim's siblings are read."""
+_MAX_DISTANCE = 60
+"""How many sentences back a parent item or a heading is looked for."""
+_MAX_CLAUSES = 16
+_MAX_WORDS = 150
+_PUNCTUATION = frozenset(",;،؛")
+
+
+class Layout:
+    def __init__(self, answer: Answer) -> None:
+        self._answer = answer
+        self._clauses: dict[tuple[Sentence, str], dict[int, range]] = {}
+
+    def clause(self, claim: Claim) -> range:
+        """The words that belong to this claim and to no other of its sentence."""
+        return self._clauses_like(claim)[claim.first]
+
+    def scopes(self, claim: Claim) -> Iterator[list[range]]:
+        """Groups of word ranges, the nearest first. Within a group none has priority."""
+        sentence = claim.sentence
+        whole = range(max(sentence.first, claim.first - _MAX_WORDS), min(sentence.last, claim.last + _MAX_WORDS))
+        if claim.header:
+            yield [whole, claim.header]
+        else:
+            clauses = self._clauses_like(claim)
+            own = clauses[claim.first]
+            yield [own]
+            if len(clauses) <= _MAX_CLAUSES:
+                yield from ([clauses[first]] for first in reversed(clauses) if first < claim.first)
+            yield [whole]
+
+    def surroundings(self, claim: Claim, is_named: bool) -> Iterator[list[range]]:
+        """The scopes beyond a claim's sentence: the sentence before, the lines of its list, its parents."""
+        answer, sentence = self._answer, claim.sentence
+        if not is_named:
+            yield from ([_words(earlier)] for earlier in self._antecedents(sentence))
+        if self._is_entry(sentence):
+            children, siblings = self._relatives(sentence)
+            for lines in (children, siblings):
+                yield [_words(line) for line in lines if not _has_rival(line, claim)]
+        for parent in self._parents(sentence):
+            if not _has_rival(parent, claim) or answer.units[parent.unit].kind == "item":
+                yield [_words(parent)]
+
+    def _clauses_like(self, claim: Claim) -> dict[int, range]:
+        """A sentence cut between its amounts, or between its dates or times, by the first word of each."""
+        family = claim.figure.kind if claim.is_name else ""
+        if (clauses := self._clauses.get((claim.sentence, family))) is None:
+            sentence = claim.sentence
+            alike = (other for other in sentence.claims if (other.figure.kind if other.is_name else "") == family)
+            spans = list({other.first: other.last for other in alike}.items())
+            cuts = [self._cut(last, first) for (_, last), (first, _) in pairwise(spans)]
+            starts = [sentence.first, *(start for _, start in cuts)]
+            ends = [*(end for end, _ in cuts), self._cut(spans[-1][1], sentence.last, is_last=True)[0]]
+            clauses = {first: range(start, end) for (first, _), start, end in zip(spans, starts, ends, strict=True)}
+            self._clauses[sentence, family] = clauses
+        return clauses
+
+    def _cut(self, start: int, stop: int, is_last: bool = False) -> tuple[int, int]:
+        """Where one claim's words end and the next one's begin. With nothing to part them, both have them all."""
+        words, separators, depth = self._answer.words, listed("separators"), 0
+        for at in range(start, stop):
+            word = words[at]
+            depth += (word == "(") - (word == ")")
+            if depth <= 0 and (word in separators or word in _PUNCTUATION) and not self._is_inside_figure(at):
+                return at, at
+        for at in () if is_last else range(stop - 1, start - 1, -1):
+            if words[at] in listed("weak_separators"):
+                return at, at
+        return stop, start
+
+    def _is_inside_figure(self, at: int) -> bool:
+        return at in self._answer.in_figure
+
+    def _antecedents(self, sentence: Sentence) -> Iterator[Sentence]:
+        """Earlier sentences of the same list item, or those that a pronoun leads back to."""
+        answer = self._answer
+        for position in range(sentence.position - 1, max(-1, sentence.position - 4), -1):
+            earlier = answer.sentences[position]
+            has_pronoun = not listed("pronouns").isdisjoint(answer.words[sentence.first : sentence.last])
+            in_same_item = earlier.unit == sentence.unit and answer.units[sentence.unit].kind == "item"
+            if not in_same_item and not (has_pronoun and answer.units[earlier.unit].kind == "sentence"):
+                return
+            yield earlier
+            sentence = earlier
+
+    def _is_entry(self, sentence: Sentence) -> bool:
+        """A list item, or a line of the form `Label: value`."""
+        answer = self._answer
+        unit = answer.units[sentence.unit]
+        if unit.kind != "sentence":
+            return unit.kind == "item"
+        starts_line = not unit.start or answer.text[unit.start - 1] == "\n"
+        return starts_line and ":" in answer.words[sentence.first : min(sentence.last - 2, sentence.first + 5)]
+
+    def _depth(self, sentence: Sentence) -> int:
+        unit = self._answer.units[sentence.unit]
+        if unit.kind == "item":  # bullets under a numbered item belong to it, even when they are not indented
+            return 2 + 2 * unit.indent + (not self._answer.text[unit.start + unit.indent].isdecimal())
+        return 1 if unit.kind == "row" or self._is_entry(sentence) else -1 if unit.kind == "heading" else 0
+
+    def _relatives(self, sentence: Sentence) -> tuple[list[Sentence], list[Sentence]]:
+        lines, depth = self._answer.sentences, self._depth(sentence)
+        children, siblings = list[Sentence](), list[Sentence]()
+        before = lines[max(0, sentence.position - _MAX_LINES) : sentence.position][::-1]
+        after = lines[sentence.position + 1 : sentence.position + _MAX_LINES]
+        for side in (before, after):
+            is_own = side is after
+            for line in side:
+                if not self._is_entry(line) or self._depth(line) < depth:
+                    break
+                if self._depth(line) == depth:
+                    siblings.append(line)
+                    is_own = False
+                elif is_own:
+                    children.append(line)
+        return children, siblings
+
+    def _parents(self, sentence: Sentence) -> Iterator[Sentence]:
+        answer, depth = self._answer, self._depth(sentence)
+        for line in answer.sentences[max(0, sentence.position - _MAX_DISTANCE) : sentence.position][::-1]:
+            if answer.units[line.unit].kind != "blank" and (outer := self._depth(line)) < depth:
+                yield line
+                if (depth := outer) < 0:
+                    return
+
+
+def _words(sentence: Sentence) -> range:
+    return range(sentence.first, min(sentence.last, sentence.first + _MAX_WORDS))
+
+
+def _has_rival(line: Sentence, claim: Claim) -> bool:
+    """A line with a figure of the same kind is about its own record."""
+    figure = claim.figure
+    return any(
+        other.figure.kind == figure.kind and other.is_name == claim.is_name and other.figure.unit == figure.unit
+        for other in line.claims
+    )

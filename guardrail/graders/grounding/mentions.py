@@ -1,0 +1,149 @@
+"""Where an answer names records of the evidence: by a label, a part of one, an id or a date."""
+
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+
+from ...evidence.cells import Cell, Document
+from ...evidence.index import Index, index_of
+from ...evidence.names import Named, Names, Phrase
+from ...evidence.tree import Field, Node
+from ...evidence.words import listed
+from ...figures import Moment, month_of
+from .answer import Answer, Claim
+
+_ARGUMENT = "(argument)"
+"""Starts the field of a name that a record has only from the call that fetched it."""
+
+
+@dataclass(slots=True, eq=False)
+class Name:
+    records: Named
+    is_proper: bool
+    """A proper name, an id or a date, as opposed to a common word such as "available"."""
+    moment: Moment | None = None
+
+    def covers(self, cell: Cell) -> bool:
+        return not self.records.keys().isdisjoint(cell.lineage)
+
+    def rules_out(self, cell: Cell, rival: Cell) -> bool:
+        """Whether the cell has another name in the very field where the rival has this one."""
+        field = next(self.records[record] for record in rival.lineage if record in self.records)
+        if field[:1] == (_ARGUMENT,):
+            return cell.document is not rival.document and cell.document.source.name == rival.document.source.name
+        return any(_has(record, field) for record in cell.lineage)
+
+
+class Mentions:
+    def __init__(self, answer: Answer, documents: list[Document], locale: str | None) -> None:
+        self._answer = answer
+        self._found: list[tuple[int, int, Name]] = []
+        self.covered: set[int] = set()
+        """The positions of the words that are part of a name."""
+        self.records: set[Node] = set()
+        self._documents = documents
+        calls = Counter(document.source.name for document in documents)
+        self._calls = [
+            (document.index.tree.root, index_of(document.source.arguments, (), locale))
+            for document in documents
+            if len(document.source.arguments) > len("{}") and calls[document.source.name] > 1
+        ]
+        self._add_labels()
+
+    def within(self, words: range, apart_from: Claim | None = None) -> list[Name]:
+        start = bisect_left(self._found, words.start, key=_first)
+        found = self._found[start : bisect_left(self._found, words.stop, start, key=_first)]
+        if apart_from:
+            return [name for first, last, name in found if last <= apart_from.first or first >= apart_from.last]
+        return [name for _, _, name in found]
+
+    def add_figures(self) -> None:
+        """Add the dates and ids, once each claim has its matches."""
+        answer, in_figures = self._answer, set[int]()
+        for claim in answer.claims:
+            in_figures.update(range(claim.first, claim.last))
+            if claim.is_name and not self._bounds_a_period(claim):
+                cells = (match.cell for match in claim.matches if not match.cell.in_prose)
+                self._add_dated(claim.first, claim.last, {cell.node.record: cell.field for cell in cells}, claim)
+        for at, word in enumerate(answer.written):
+            if word[0].isupper() and at not in in_figures and at not in self.covered and (month := month_of(word)):
+                self._add_month(at, Moment(month=month))
+        self._found.sort(key=_first)
+
+    def _bounds_a_period(self, claim: Claim) -> bool:
+        if not claim.figure.moments or claim.figure.kind == "time":
+            return False
+        return claim.in_range or not listed("period_openers").isdisjoint(self._answer.before(claim, 1))
+
+    def _add_dated(self, first: int, last: int, records: Named, claim: Claim) -> None:
+        moment = claim.figure.moments[0] if claim.figure.moments else None
+        if moment:
+            records |= {root: (_ARGUMENT,) for root, arguments in self._calls if arguments.moments(moment)}
+        if records:
+            self._add(first, last, Name(records, True, moment))
+
+    def _add_month(self, at: int, month: Moment) -> None:
+        if self._answer.words[at - 1] not in listed("period_openers"):
+            spots = (spot for document in self._documents for spot in document.index.moments(month))
+            if records := {spot.node.record: spot.node.field(spot.key) for spot in spots}:
+                self._add(at, at + 1, Name(records, True, month))
+
+    def _add_labels(self) -> None:
+        words, present = self._answer.words, set(self._answer.words)
+        holders: dict[str, list[tuple[Names, Node | None]]] = {}
+        indexes: list[tuple[Node | None, Index]] = [(None, document.index) for document in self._documents]
+        for root, index in (*indexes, *self._calls):
+            for word in (index.names.lengths.keys() & present) | (index.names.parts.keys() & present):
+                holders.setdefault(word, []).append((index.names, root))
+        names: dict[tuple[Phrase, bool], Name | None] = {}
+        for at in [at for at, word in enumerate(words) if word in holders]:
+            if at not in self.covered:
+                label = self._longest_label(at, holders[words[at]])
+                key = label, not self._answer.written[at].islower()
+                if key not in names:
+                    names[key] = _name(*key, holders[words[at]])
+                if name := names[key]:
+                    self._add(at, at + len(label), name)
+
+    def _longest_label(self, at: int, holders: list[tuple[Names, Node | None]]) -> Phrase:
+        words = self._answer.words
+        options = (
+            label
+            for names, _ in holders
+            for length in names.lengths.get(words[at], ())
+            if (label := tuple(words[at : at + length])) in names.labels
+        )
+        return max(options, key=len, default=(words[at],))
+
+    def _add(self, first: int, last: int, name: Name) -> None:
+        self._found.append((first, last, name))
+        self.covered.update(range(first, last))
+        self.records.update(name.records)
+
+
+def _name(label: Phrase, is_proper: bool, holders: list[tuple[Names, Node | None]]) -> Name | None:
+    records: Named = {}
+    for names, root in holders:
+        found = names.labels.get(label, {})
+        if is_proper and len(label) == 1 and label[0] not in names.fields:
+            found = names.parts.get(label[0], {}) | found
+        if found:
+            records.update({root: (_ARGUMENT,)} if root else found)
+    return Name(records, is_proper) if records else None
+
+
+def _first(mention: tuple[int, int, Name]) -> int:
+    return mention[0]
+
+
+def _has(record: Node, field: Field) -> bool:
+    if not field:
+        return record.parent is not None and isinstance(record.key, str)
+    if isinstance(record.data, list):
+        return record.parent is not None and (isinstance(field[0], int) or field[0] in (record.columns or ()))
+    value = record.data
+    for key in field:
+        if not isinstance(value, dict) or key not in value:
+            return False
+        value = value[key]
+    return True

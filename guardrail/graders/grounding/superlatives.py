@@ -1,0 +1,173 @@
+"""Check words such as "highest" and "cheapest" against the column that they speak of."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...evidence.cells import Cell
+from ...evidence.names import name_of
+from ...evidence.tree import Node
+from ...evidence.words import listed
+from .answer import Answer, Claim
+from .binding import Binder
+from .mentions import Name
+
+_MIN_SERIES = 12
+"""A dated column of this length has peaks of its own, which need only top their neighbours."""
+_NEIGHBOURS = 3
+_MAX_CHECKED = 50
+_REACH = 14
+
+
+class Superlative(NamedTuple):
+    first: int
+    last: int
+    sign: int
+    """1 for the highest, -1 for the lowest."""
+    is_about_price: bool
+
+
+class Outdone(NamedTuple):
+    superlative: Superlative
+    claim: Claim | None
+    """The figure that is called the highest or lowest, if the answer gives one."""
+    cell: Cell
+    winner: Cell
+
+
+def find(answer: Answer) -> list[Superlative]:
+    words, found = answer.words, []
+    openers = listed("highest", "lowest", "most", "least")
+    for at in [at for at, word in enumerate(words) if word in openers][:_MAX_CHECKED]:
+        word, following = words[at], words[at + 1] if at + 1 < len(words) else ""
+        if not listed("runners_up").isdisjoint(words[max(0, at - 3) : at]):
+            continue
+        if word in listed("highest", "lowest"):
+            sign = 1 if word in listed("highest") else -1
+            found.append(Superlative(at, at + 1, sign, word in listed("price_superlatives")))
+        elif following in listed("dear", "cheap"):
+            found.append(
+                Superlative(at, at + 2, 1 if (word in listed("most")) == (following in listed("dear")) else -1, True)
+            )
+    return found
+
+
+def outdone(binder: Binder, superlatives: list[Superlative], cited: dict[Claim, Cell]) -> Iterator[Outdone]:
+    for superlative in superlatives:
+        words = _clause(binder.answer, superlative, superlatives)
+        names = binder.mentions.within(words)
+        claim, cells = _subject(binder, superlative, words, names, cited)
+        if cells and (winner := _winner(binder, superlative, cells, names, cited)):
+            yield Outdone(superlative, claim, cells[0], winner)
+
+
+def _clause(answer: Answer, superlative: Superlative, others: list[Superlative]) -> range:
+    """The words around a superlative, up to the next conjunction or superlative on each side."""
+    sentence, words = answer.sentence_at(superlative.first), answer.words
+    stops = {other.first for other in others}
+
+    def is_edge(at: int) -> bool:
+        return at in stops or ((words[at] in listed("separators") or words[at] in ",;") and at not in answer.in_figure)
+
+    start, stop = superlative.first, superlative.last
+    while start > max(sentence.first, superlative.first - _REACH) and not is_edge(start - 1):
+        start -= 1
+    while stop < min(sentence.last, superlative.last + 2 * _REACH) and not is_edge(stop):
+        stop += 1
+    return range(start, stop)
+
+
+def _subject(
+    binder: Binder, superlative: Superlative, words: range, names: list[Name], cited: dict[Claim, Cell]
+) -> tuple[Claim | None, list[Cell]]:
+    """The cells that are said to be the extreme: those of the figure given, or else of the record named."""
+    answer = binder.answer
+    claims = [claim for claim in answer.sentence_at(superlative.first).claims if claim.first in words]
+    named = [
+        field
+        for word in answer.words[superlative.last : superlative.last + 3]
+        for field in binder.fields.with_word(word)
+    ]
+    if stated := [claim for claim in claims if not claim.is_name]:
+        claim = min(stated, key=lambda claim: (claim.first < superlative.first, abs(claim.first - superlative.first)))
+        cell = cited.get(claim)
+        if not cell or cell.in_prose or claim.in_range or (named and cell.field not in named):
+            return None, []
+        if superlative.is_about_price and claim.figure.kind != "money" and not cell.name.is_money:
+            return None, []
+        return claim, [match.cell for match in claim.matches if match.cell.field == cell.field]
+    for name in (name for name in names if name.is_proper):
+        fields = {cell.field: None for record in list(name.records)[:1] for cell in binder.amounts_of(record)}
+        if superlative.is_about_price:
+            wanted = [field for field in fields if name_of(field).is_money]
+        else:
+            wanted = [field for field in fields if field in named or (name.moment and len(fields) == 1)]
+        if (
+            len(wanted) == 1
+            and sum(other.is_proper and len(other.records) <= len(name.records) for other in names) == 1
+        ):
+            dated = [claim for claim in claims if claim.figure.moments[:1] == (name.moment,)]
+            return next(iter(dated), None), binder.columns.named(wanted[0], name)
+    return None, []
+
+
+def _winner(
+    binder: Binder, superlative: Superlative, cells: list[Cell], names: list[Name], cited: dict[Claim, Cell]
+) -> Cell | None:
+    """A cell that beats the subject in every set of rows that the answer can have meant."""
+    sign = superlative.sign
+    cell = max(cells, key=lambda cell: sign * cell.value)
+    if not cell.name.words.isdisjoint(listed("highest", "lowest")) and sign == (
+        -1 if cell.name.words & listed("highest") else 1
+    ):
+        return None
+    holder = cell.lineage[0].parent
+    rows = [row for row in binder.columns.cells(cell.field) if holder and row.lineage[0].parent is holder]
+    if len(rows) < 2:
+        return None
+    winners = [
+        max(some, key=lambda row: sign * row.value) for some in _readings(binder, superlative, cell, cells, rows, cited)
+    ]
+    return None if any(sign * winner.value <= sign * cell.value for winner in winners) else winners[0]
+
+
+def _readings(
+    binder: Binder, superlative: Superlative, cell: Cell, cells: list[Cell], rows: list[Cell], cited: dict[Claim, Cell]
+) -> Iterator[list[Cell]]:
+    """The whole list, and the parts of it that the answer may be speaking of."""
+    answer = binder.answer
+    yield rows
+    own = {each.node for each in cells}
+    sentence = answer.sentence_at(superlative.first)
+    kept = rows = [row for row in rows if _flags(cell.node) <= _flags(row.node)]
+    for name in binder.mentions.within(range(sentence.first, sentence.last)):
+        is_period = name.moment is not None and name.moment.month is not None and len(rows) >= _MIN_SERIES
+        if name.covers(cell) and not is_period and any(name.covers(row) and row.node not in own for row in kept):
+            kept = [row for row in kept if name.covers(row)]
+    yield kept
+    if len(rows) >= _MIN_SERIES and _is_dated(cell):
+        is_one_of_several = not listed("articles").isdisjoint(
+            answer.words[max(0, superlative.first - 2) : superlative.first]
+        )
+        if is_one_of_several or answer.written[superlative.first].lower() not in answer.words[superlative.first]:
+            places = [at for at, row in enumerate(rows) if row.node in own]
+            yield from (
+                rows[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1] for at in places if rows[at].value == cell.value
+            )
+    else:
+        quoted = {other.node for other in cited.values() if other.field == cell.field}
+        if len(listed_rows := [row for row in rows if row.node in quoted]) > 1:
+            yield listed_rows
+
+
+def _flags(node: Node) -> set[object]:
+    """A record's true fields, such as `available`: the cheapest is usually the cheapest that can be had."""
+    return {key for key, value in node.record.entries() if value is True}
+
+
+def _is_dated(cell: Cell) -> bool:
+    record = cell.lineage[0]
+    return any(
+        other.figure.moments if other.figure else key != cell.key and other.name.is_identity
+        for key, _ in record.entries()
+        for other in cell.document.cells_at(record, key)
+    )
