@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from .figure import ONE, Figure, Reading, Unit
 from .moments import year_readings
-from .scan import Scan
+from .scan import NOTHING, Neighbour, Scan
 from .terms import Term
 from .words import add_tail, apply_scales, measure_after, multiply, rounded_step
 
@@ -14,21 +14,25 @@ _MINUS_SIGNS = "-−–‒﹣"
 _ONE_LETTER_WORDS = "و"
 _NUMBER_AHEAD = re.compile(r"( ?)[-−]?[0-9][0-9.,]*+( ?[^\W\d_]{3}\b| ?[€$£])?")
 _CLOSING = re.compile(r" ?\)")
+_MAY_END_IN_SIGN = re.compile(r" ?\)|-")
+_SIGN_WORDS = frozenset(("minus", "negative"))
 
 
-def complete(scan: Scan, figure: Figure, previous: Term, previous_start: int) -> None:
-    """Widen a bare number to the whole amount. `previous` is the term just before it."""
+def complete(scan: Scan, figure: Figure, before: Neighbour, after: Neighbour) -> None:
+    """Widen a bare number to the whole amount."""
     digits_end = figure.end
-    if scan.char(figure.start - 1) != " " and _take_sign(scan, figure):
-        previous, previous_start = scan.before(figure.start)
-    if _take_prefix(scan, figure, previous, previous_start):
+    is_apart = scan.lower[figure.start - 1] == " "
+    if not is_apart and _take_sign(scan, figure):
+        before = scan.before(figure.start)
+    if (before[0].currencies or not is_apart) and _take_prefix(scan, figure, *before):
         _take_sign(scan, figure)
-        previous, previous_start = scan.before(figure.start)
-    _take_suffixes(scan, figure)
-    if previous.roles and not figure.sign and _take_sign_word(scan, figure, previous, previous_start):
-        previous = scan.before(figure.start)[0]
-    if not figure.sign:
-        _take_trailing_sign(scan, figure, digits_end)
+        before = scan.before(figure.start)
+    if after[0] is not NOTHING or figure.end != digits_end:
+        _take_suffixes(scan, figure, after if figure.end == digits_end else scan.after(figure.end))
+    if not _SIGN_WORDS.isdisjoint(before[0].roles) and _take_sign_word(scan, figure, *before):
+        before = scan.before(figure.start)
+    if not figure.sign and _MAY_END_IN_SIGN.match(scan.lower, figure.end):
+        _take_trailing_sign(scan, figure)
     if figure.sign == "-":
         negate(figure)
     if figure.currencies or figure.unit:
@@ -36,9 +40,8 @@ def complete(scan: Scan, figure: Figure, previous: Term, previous_start: int) ->
         figure.code = ""
     elif len(figure.code) == 4 and not figure.sign:
         figure.moments = year_readings(int(figure.code))
-    if previous.hedge and not figure.hedge:
-        figure.hedge = previous.hedge
-    if figure.hedge and not figure.moments:
+    figure.hedge = figure.hedge or before[0].hedge
+    if figure.hedge:
         widen(figure)
 
 
@@ -71,24 +74,25 @@ def _take_sign(scan: Scan, figure: Figure) -> bool:
 
 
 def _take_sign_word(scan: Scan, figure: Figure, term: Term, start: int) -> bool:
-    is_subtraction = (
-        "minus" in term.roles and 0 < scan.floor >= start - 12 and not scan.lower[scan.floor : start].strip()
-    )
-    if is_subtraction or not term.roles & {"minus", "negative"} or scan.lower.endswith("plus or ", 0, start):
+    """A "minus" after another figure subtracts, and before money it may."""
+    is_subtraction = "minus" in term.roles and 0 < scan.floor >= start - 1
+    if figure.sign or is_subtraction:
         return False
     figure.sign, figure.start = "()" if "minus" in term.roles and figure.currencies else "-", start
     return True
 
 
-def _take_trailing_sign(scan: Scan, figure: Figure, digits_end: int) -> None:
-    if scan.char(figure.start - 1) == "(" and (closing := _CLOSING.match(scan.lower, figure.end)):
-        figure.sign, figure.start, figure.end = "()", figure.start - 1, closing.end()
-    elif scan.char(figure.end) == "-" and scan.char(figure.end + 1) in " \n|.,،%٪" and not figure.spelled:
-        # Ledgers and right-to-left text put the minus last. After a small integer it is a hyphen.
-        if figure.step < ONE or (is_ratio(figure.unit) and digits_end < figure.end and scan.language != "en"):
-            if not _NUMBER_AHEAD.match(scan.lower, figure.end + 1):
-                figure.sign, figure.end = "-", figure.end + 1
-                _take_suffixes(scan, figure)
+def _take_trailing_sign(scan: Scan, figure: Figure) -> None:
+    """Brackets, or the minus that ledgers and right-to-left text put last. After a plain integer that is a hyphen."""
+    if closing := _CLOSING.match(scan.lower, figure.end):
+        if scan.char(figure.start - 1) == "(" and not figure.spelled:
+            figure.sign, figure.start, figure.end = "()", figure.start - 1, closing.end()
+        return
+    is_last = scan.char(figure.end + 1) in " \n|.,،%٪" and not _NUMBER_AHEAD.match(scan.lower, figure.end + 1)
+    is_percentage = is_ratio(figure.unit) or scan.char(figure.end + 1) in "%٪"
+    if is_last and not figure.spelled and (figure.step < ONE or is_percentage):
+        figure.sign, figure.end = "-", figure.end + 1
+        _take_suffixes(scan, figure, scan.after(figure.end))
 
 
 def _take_prefix(scan: Scan, figure: Figure, term: Term, start: int) -> bool:
@@ -113,8 +117,8 @@ def _may_lead(currency: str) -> bool:
     return not name.isalpha() or (len(name) <= 3 and name.isascii())
 
 
-def _take_suffixes(scan: Scan, figure: Figure) -> None:
-    term, end = measure_after(scan, figure)
+def _take_suffixes(scan: Scan, figure: Figure, after: Neighbour) -> None:
+    term, end = measure_after(scan, figure) if figure.spelled or after[0].count or after[0].roles else after
     if term.hedge_after and scan.char(figure.end) == "+" and not scan.char(end).isdigit():
         figure.hedge, figure.end = term.hedge_after, end
         term, end = measure_after(scan, figure)
@@ -127,7 +131,7 @@ def _take_suffixes(scan: Scan, figure: Figure) -> None:
         return
     if (term.currencies or term.unit or figure.end == figure.start) and _take_measure(scan, figure, term, end):
         term, end = scan.after(figure.end)
-        if figure.unit and add_tail(figure, term, end, ONE):
+        if term.roles and figure.unit and add_tail(figure, term, end, ONE):
             term, end = scan.after(figure.end)
     if "below_zero" in term.roles and not figure.sign:
         figure.sign, figure.end = "-", end

@@ -7,12 +7,14 @@ from .scan import Scan
 from .terms import Term
 
 _LINE_OPENING = re.compile(r"(?:\A|\n)[ \t>]*+(?P<heading>#{1,6} ++)?(?:[-*•+] ++)?[*_(]{0,3}\Z")
+_SHORT_NUMBER = re.compile(r"[0-9]{1,3}+(?![0-9%]|,[0-9]{3})")
 _LIST_NUMBER = re.compile(r"[0-9]{1,3}+(?:[.)]|(?: ?[-–:]))[*_]{0,3}[ \t]++[^\s0-9]|[0-9]{1,3}+[.)][*_]{0,3}[ \t]++\S")
 _HEADING_NUMBER = re.compile(r"[0-9]{1,2}+(?:(?:\.[0-9]{1,2}+)++[.)]?(?= [^a-z])|[.):](?![0-9]))")
 _OUTLINE_NUMBER = re.compile(r"[0-9]{1,2}+(?:\.[0-9]{1,2}+)++[.)](?= \S)")
 _FOOTNOTE = re.compile(r"\[\^?[0-9]{1,3}+(?:(?:, ?|[-–])[0-9]{1,3}+){0,9}+\]|【[^】\n]{1,60}+】")
 _ADDRESS = re.compile(
-    r"://[^\s<>\"')\]|,]++|www\.[^\s<>\"')\]|,]++|\]\([^\s()]++\)|@[\w-]++\.[\w.-]++|&#[0-9]{1,7};|<sup>[0-9, ]{1,12}</sup>"
+    r"://[^\s<>\"')\]|,]++|www\.[^\s<>\"')\]|,]++|\]\([^\s()]++\)"
+    r"|@[\w-]++\.[\w.-]++|&#[0-9]{1,7};|<sup>[0-9, ]{1,12}</sup>"
 )
 _MAILBOX = re.compile(r"[\w.+-]{1,64}\Z")
 _ROW_START = re.compile(r"\| *+([0-9]{1,3})\.? *+\|")
@@ -33,25 +35,34 @@ def addresses(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def marker_end(scan: Scan, start: int, end: int) -> int | None:
+def marker_end(scan: Scan, start: int) -> int | None:
     """Where the list number, heading number or footnote mark that starts with these digits ends."""
     text, before = scan.lower, scan.char(start - 1)
+    digits = _SHORT_NUMBER.match(text, start)
+    if not digits:
+        return None
+    end = digits.end()
     if before in "[^【":
-        opening = start - 1 - (before == "^")
-        note = _FOOTNOTE.match(text, max(opening, 0))
-        is_array = opening == 0 or text.endswith(('": ', '":', "= ", "["), 0, opening)
-        return note.end() if note and (before == "^" or not is_array) else None
+        return _footnote_end(text, max(0, start - 1 - (before == "^")))
     if scan.char(end) in "\ufe0f\u20e3":  # a keycap
         return end
+    if scan.char(end) == "." and scan.decimal_mark != "." and scan.after(end + 1)[0].month:
+        return None  # 14. August
     line = _LINE_OPENING.search(text, max(0, start - _LOOK_BACK), start)
     if line:
-        if number := (_HEADING_NUMBER if line["heading"] else _OUTLINE_NUMBER).match(text, start):
+        if number := (_HEADING_NUMBER if line["heading"] else _OUTLINE_NUMBER).match(scan.text, start):
             return number.end()
         if _LIST_NUMBER.match(text, start) and (scan.char(end) in ".)" or _is_in_sequence(scan, start, end)):
             return end
-    elif scan.char(end) in ".)" and _ENUMERATOR.match(text, start) and _is_enumerated(scan, start, end):
+    elif _ENUMERATOR.match(text, start) and _is_enumerated(scan, start, end):
         return end
     return end if _is_row_number(scan, start) else None
+
+
+def _footnote_end(text: str, opening: int) -> int | None:
+    note = _FOOTNOTE.match(text, opening)
+    is_array = opening == 0 or text.endswith(('": ', '":', "= ", "["), 0, opening)
+    return note.end() if note and (text[opening + 1] == "^" or not is_array) else None
 
 
 def is_aside(scan: Scan, figure: Figure, previous: Term, last: Figure | None) -> bool:

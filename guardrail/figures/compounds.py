@@ -23,13 +23,14 @@ def compounded(scan: Scan, left: Figure, right: Figure) -> Figure | None:
     if right.sign or left.sign or left.step > ONE > right.step or not _are_joined(scan, left, right):
         return None
     if left.kind == right.kind == "money":
-        is_coin = right.value < 1 and left.step == ONE and scan.before(right.end)[0].is_coin
+        is_coin = right.value < 1 and left.step == ONE and scan.before(right.end, past_floor=True)[0].is_coin
         return added([left, right]) if is_coin and left.currencies & right.currencies else None
     larger, smaller = _unit(scan, left), _unit(scan, right)
+    if left.unit is UNITS["h"] and left.end == right.start == right.end - 2 and right.kind == "quantity":
+        smaller = smaller or UNITS["min"]  # 1h30
     if not larger or not smaller or smaller.name not in _SMALLER.get(larger.name, ()) or left.step < ONE:
         return None
-    assert larger.factor and smaller.factor
-    if _plain_value(right) * smaller.factor >= larger.factor:
+    if right.value / right.scale * _size(smaller) >= _size(larger):
         return None
     for figure, unit in ((left, larger), (right, smaller)):
         if figure.unit is not unit:
@@ -41,7 +42,7 @@ def compounded(scan: Scan, left: Figure, right: Figure) -> Figure | None:
 def added(parts: list[Figure]) -> Figure:
     """The sum of amounts in falling units, in the last of them."""
     last = parts[-1]
-    sizes = [(part.unit and part.unit.factor) or Decimal(1) for part in parts]
+    sizes = [_size(part.unit) for part in parts]
     value = sum(part.value * size for part, size in zip(parts, sizes, strict=True)) / sizes[-1]
     return Figure(
         last.kind,
@@ -70,5 +71,5 @@ def _unit(scan: Scan, figure: Figure) -> Unit | None:
     return UNITS["min"] if is_m else figure.unit
 
 
-def _plain_value(figure: Figure) -> Decimal:
-    return figure.value / figure.scale
+def _size(unit: Unit | None) -> Decimal:
+    return (unit and unit.factor) or ONE

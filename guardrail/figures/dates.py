@@ -4,9 +4,13 @@ import re
 
 from .figure import Figure
 from .moments import Calendar, Moment, calendars_of
-from .scan import Scan
+from .scan import Neighbour, Scan
 from .terms import Term
 
+_STAMP = re.compile(
+    r"((?:19|20)[0-9]{2})-(0[1-9]|1[0-2])(?:-(0[1-9]|[12][0-9]|3[01])"
+    r"(?:[T ]([01][0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:\.[0-9]{1,9})?)?(?:Z|[-+][01][0-9]:?[0-9]{2})?)?)?"
+)
 _YEAR_FIRST = re.compile(r"([12][0-9]{3})([-/.])([0-9]{1,2}+)\2([0-9]{1,2}+)(?![0-9])")
 _YEAR_LAST = re.compile(r"([0-9]{1,2}+)([-/.])([0-9]{1,2}+)\2([12][0-9]{3}|[0-9]{2})(?![0-9]|\2[0-9])")
 _YEAR_MONTH = re.compile(r"([12][0-9]{3})[-/](0[1-9]|1[0-2])(?![0-9]|[-/.][0-9])")
@@ -19,10 +23,24 @@ _LAST_DAY = re.compile(r" ?[-–—] ?([0-9]{1,2}+)(?:st|nd|rd|th)?(?![\w:]|[.,]
 _QUARTER = re.compile(
     r"(?:([12][0-9]{3})[- ]?)?q([1-4])(?:[-/ ]?(?:fy ?)?([12][0-9]{3})|(?: ?'| ?fy|-)([0-9]{2}))?(?!\w)"
 )
+_MARK_BEFORE_YEAR = re.compile(r"(?:[,،] |-|')\Z")
+_FISCAL_YEAR = re.compile(r"[fc]y-?([12][0-9]{3}|[0-9]{2})(?:[-/][0-9]{2,4}+)?(?!\w)")
 _CALENDARS: tuple[Calendar, ...] = ("gregorian", "hijri", "jalali")
 
 Day = tuple[int | None, int, int | None]
 """A year, month and day."""
+
+
+def read_stamp(text: str) -> list[Figure]:
+    """A text that is just an ISO date or timestamp. Data holds these by the thousand, and they need no scan."""
+    found = _STAMP.fullmatch(text)
+    if not found:
+        return []
+    year, month, day, hour, minute, second = [int(part) if part else None for part in found.groups()]
+    date = Figure("date", 0, found.end(3 if day else 2), moments=(Moment(year, month, day),))
+    if hour is None:
+        return [date]
+    return [date, Figure("time", found.start(4), len(text), moments=(Moment(None, None, None, hour, minute, second),))]
 
 
 def read_numeric_date(scan: Scan, start: int) -> Figure | None:
@@ -49,6 +67,11 @@ def read_numeric_date(scan: Scan, start: int) -> Figure | None:
     return read_quarter(scan, start)
 
 
+def read_fiscal_year(scan: Scan, start: int) -> Figure | None:
+    found = _FISCAL_YEAR.match(scan.lower, start)
+    return found and Figure("date", start, found.end(), moments=(Moment(_full_year(found[1])),))
+
+
 def read_quarter(scan: Scan, start: int) -> Figure | None:
     """Such as "Q3 2026" or "2026-Q3". Without a year it is a mere name."""
     found = _QUARTER.match(scan.lower, start)
@@ -59,40 +82,46 @@ def read_quarter(scan: Scan, start: int) -> Figure | None:
     return Figure("date", start, found.end(), moments=(moment,), claim=bool(year))
 
 
-def read_named_date(scan: Scan, number: Figure, previous: Term, previous_start: int) -> Figure | None:
+def read_named_date(scan: Scan, number: Figure, before: Neighbour, after: Neighbour) -> Figure | None:
     """The date that a whole number is the day or the year of."""
-    value = int(number.value)
-    if 1 <= value <= 31 and (date := _day_first(scan, number)):
+    is_day = 1 <= number.value <= 31
+    may_lead = after[0].month or after[0].roles or scan.char(number.end) == "."
+    if is_day and may_lead and (date := _day_first(scan, number)):
         return date
-    if "of" in previous.roles or "year" in previous.roles:
-        if value < 1000:
-            return None
-        previous, previous_start = scan.before(previous_start)
-    elif scan.char(number.start - 1) == "-" or scan.lower.endswith((", ", " '"), 0, number.start):
-        is_short_year = scan.char(number.start - 1) != " " and number.end - number.start == 2
-        if value < 1000 and not is_short_year:
-            return None
-        previous, previous_start = scan.before(number.start - (1 if scan.char(number.start - 1) == "-" else 2))
-        if previous.month and is_short_year:
-            days: list[Day] = [(2000 + value, previous.month[1], None), (None, previous.month[1], value)]
-            return _dated(scan, previous_start, number.end, days, previous.month[0])
-    if not previous.month or _is_measured(scan, number.end):
+    is_year = len(number.code) == 4 and bool(calendars_of(int(number.code)))
+    term, start = before
+    if not term.month:
+        if is_year and ("of" in term.roles or "year" in term.roles):
+            term, start = scan.before(start)
+        elif (is_year or number.end - number.start == 2) and (
+            mark := _MARK_BEFORE_YEAR.search(scan.lower, number.start - 2, number.start)
+        ):
+            term, start = scan.before(mark.start())
+            if not is_year:
+                return _short_year(scan, number, start, term) if mark[0] != ", " else None
+    if not term.month or _is_measured(scan, number.end):
         return None
-    calendar, month = previous.month
-    if len(number.code) == 4 and calendars_of(value):
-        return _dated(scan, previous_start, number.end, [(value, month, None)], calendar)
-    if not 1 <= value <= 31 or not scan.lower[previous_start].isascii() or "month_first" not in scan.lexicon.habits:
-        return None
-    if number.spelled and number.kind != "ordinal":
-        return None
-    return _month_first(scan, number, previous_start, previous.month)
+    if is_year:
+        return _dated(scan, start, number.end, [(int(number.value), term.month[1], None)], term.month[0])
+    is_month_first = "month_first" in scan.lexicon.habits and scan.lower[start].isascii()
+    if is_day and is_month_first and (number.kind == "ordinal" or not number.spelled):
+        return _month_first(scan, number, start, term.month)
+    return None
 
 
-def read_spelled_quarter(scan: Scan, ordinal: Figure, previous: Term, previous_start: int) -> Figure | None:
+def _short_year(scan: Scan, number: Figure, start: int, term: Term) -> Figure | None:
+    """The 24 of "Mar-24" is a year or a day."""
+    if not term.month or not scan.lower[number.start : number.end].isdigit():
+        return None
+    (calendar, month), value = term.month, int(number.value)
+    return _dated(scan, start, number.end, [(2000 + value, month, None), (None, month, value)], calendar)
+
+
+def read_spelled_quarter(scan: Scan, ordinal: Figure, before: Neighbour) -> Figure | None:
     """Such as "the third quarter of 2026", with the noun on either side."""
     start, end = ordinal.start, scan.skip(ordinal.end, "quarter")
-    if "quarter" in previous.roles:
-        start = previous_start
+    if "quarter" in before[0].roles:
+        start = before[1]
     elif end == ordinal.end:
         return None
     year, end = _year_after(scan, end)

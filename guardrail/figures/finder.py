@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from .asides import addresses
 from .compounds import compounded
+from .dates import read_stamp
 from .digits import read_digits
 from .figure import Figure
 from .numerals import NUMERAL
@@ -12,6 +13,7 @@ from .scan import Scan
 from .spelled import read_spelled, word_starts
 
 _LONGEST_JOINER = 12
+_LONGEST_STAMP = 40
 
 
 def find_figures(text: str, locale: str | None = None, limit: int | None = None) -> list[Figure]:
@@ -19,6 +21,8 @@ def find_figures(text: str, locale: str | None = None, limit: int | None = None)
 
     `locale`, such as `de` or `en-US`, settles the forms that the text's own language leaves open.
     """
+    if len(text) < _LONGEST_STAMP and (stamp := read_stamp(text)):
+        return stamp[:limit]
     scan = Scan(text, locale)
     figures: list[Figure] = []
     for figure in _read(scan):
@@ -40,21 +44,19 @@ def _read(scan: Scan) -> Iterator[Figure]:
     words, links = word_starts(scan)[::-1], addresses(text)[::-1]
     numeral = NUMERAL.search(text)
     while numeral or words:
-        is_word = bool(words) and (not numeral or words[-1] < numeral.start())
-        start = words.pop() if is_word or not numeral else numeral.start()
+        is_numeral = numeral and not (words and words[-1] < numeral.start())
+        start = numeral.start() if numeral and is_numeral else words.pop()
         while links and links[-1][1] <= start:
             links.pop()
         if start < scan.floor:
             continue
         if links and links[-1][0] <= start:
             scan.floor = links[-1][1]
-        elif (
-            figure := read_spelled(scan, start, last)
-            if is_word or not numeral
-            else read_digits(scan, start, numeral[0], last)
-        ):
-            scan.floor, last = figure.end, figure
-            yield figure
+        else:
+            figure = read_digits(scan, numeral, last) if numeral and is_numeral else read_spelled(scan, start, last)
+            if figure:
+                scan.floor, last = figure.end, figure
+                yield figure
         if numeral and numeral.start() < scan.floor:
             numeral = NUMERAL.search(text, scan.floor)
 

@@ -22,8 +22,7 @@ _DIGIT_GROUPS = re.compile(
 _ANY_GROUPS = re.compile(r"[0-9]++(?:[ -][0-9]++){1,5}+")
 _GROUPED_NUMBER = re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})++")
 _IBAN = re.compile(r"[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4}){3,7}+(?: [0-9]{1,3}\b)?")
-_CARRIER = re.compile(r"(?<![\w/-])[A-Z]{2} \Z")
-_MASK = re.compile(r"(?:[*•]{2}|xxx|XXX|…)[ -]?\Z")
+_MASK_OR_CARRIER = re.compile(r"(?:(?:[*•]{2}|xxx|XXX|…)[ -]?|(?<![\w/-])(?P<carrier>[A-Z]{2}) )\Z")
 
 
 def identifier(scan: Scan, start: int, end: int, *, claim: bool = True) -> Figure:
@@ -81,15 +80,14 @@ def read_digit_groups(scan: Scan, start: int) -> Figure | None:
 
 def as_identifier(scan: Scan, number: Figure, previous: Term) -> Figure | None:
     """A bare run of digits as the end of a card's number, or with the two letters of a flight before it."""
-    if "ending" in previous.roles and not number.moments:
-        return identifier(scan, number.start, number.end)
-    window = max(scan.floor, number.start - 4)
-    if _MASK.search(scan.text, window, number.start):
-        return identifier(scan, number.start, number.end)
-    carrier = _CARRIER.search(scan.text, window, number.start)
-    if carrier and number.end - number.start < 5 and not previous.roles and not number.moments:
-        return identifier(scan, carrier.start(), number.end)
-    return None
+    start, end = number.start, number.end
+    if not scan.lower[start:end].isdigit():
+        return None
+    lead = _MASK_OR_CARRIER.search(scan.text, max(scan.floor, start - 4), start)
+    if (lead and not lead["carrier"]) or ("ending" in previous.roles and not number.moments):
+        return identifier(scan, start, end)
+    is_flight = lead and end - start < 5 and not previous.roles and not number.moments
+    return identifier(scan, lead.start(), end) if lead and is_flight else None
 
 
 def _is_latin(scan: Scan, position: int) -> bool:

@@ -11,7 +11,7 @@ from .terms import Term, spellings, terms_for
 Index = dict[str, list[tuple[str, Term]]]
 
 _FIRST_TOKEN = re.compile(r"[^\W\d_]+|\S")
-_TOKENS = re.compile(r"[^\W\d_]+|[0-9]+")
+_TOKENS = re.compile(r"[^\W\d_]+|[0-9]+(?:\.[0-9]+)*")
 _ARABIC_LETTER = re.compile("[\u0621-\u06d3]")
 VULGAR_FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 

@@ -18,7 +18,7 @@ _EXPONENT = re.compile(
 )
 _FRACTION = re.compile(r" ?([½⅓⅔¼¾⅕-⅞])|[ -]([1-9])[/⁄]([2348]|16)(?![0-9/])")
 _DENOMINATOR = re.compile(r"[/⁄]([0-9]{1,3}+)(?![/.,][0-9]|[0-9])")
-_STEPS = [Decimal(f"1e-{places}") for places in range(MAX_LENGTH + 1)]
+STEPS = [Decimal(f"1e-{places}") for places in range(MAX_LENGTH + 1)]
 _KITCHEN_DENOMINATORS = (2, 3, 4, 8, 16)
 _FRACTION_STEP = Decimal("0.01")
 
@@ -49,13 +49,15 @@ def read_vulgar_fraction(scan: Scan, start: int) -> Figure:
 
 
 def _reading(whole: str, decimals: str = "") -> Reading:
-    return Reading(Decimal(f"{whole}.{decimals}"), _STEPS[len(decimals)])
+    return Reading(Decimal(f"{whole}.{decimals}"), STEPS[len(decimals)])
 
 
 def _marked(scan: Scan, start: int, token: str) -> Figure:
     pieces = _MARK.split(token)
     groups, marks, end = pieces[::2], pieces[1::2], start + len(token)
-    if len(marks) == 1:
+    if scan.char(start - 1) == marks[0] and scan.char(start - 2).isdigit():  # the rest of "1,2,3"
+        readings = []
+    elif len(marks) == 1:
         readings = _one_mark(scan, groups[0], marks[0], groups[1], end)
     elif len(set(marks)) == 1 and _is_grouped(groups):
         readings = [_reading("".join(groups))]

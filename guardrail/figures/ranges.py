@@ -23,7 +23,9 @@ def ranged(scan: Scan, left: Figure, right: Figure) -> Figure | None:
     if left.kind in _AMOUNTS and right.kind in _AMOUNTS:
         is_range = _share_measure(scan, left, right, is_tight, is_spaced_dash=joiner in _DASHES and not is_tight)
     elif right.kind == "time":
-        is_range = _share_half_of_day(left, right)
+        is_range = _share_half_of_day(
+            left, right, is_24_hour=len(right.moments) == 1 and scan.char(right.end - 1).isdigit()
+        )
     else:
         is_range = right.kind == "date" and _share_month(left, right, is_day_first=scan.char(right.start).isdigit())
     if not is_range:
@@ -42,10 +44,7 @@ def _is_range_word(scan: Scan, left: Figure, right: Figure, word: str) -> bool:
     if term and "to" in term.roles:
         return True
     if "and" in term.roles if term else not word and scan.after(right.start)[0].is_joined:
-        floor, scan.floor = scan.floor, 0
-        is_between = "between" in scan.before(left.start)[0].roles
-        scan.floor = floor
-        return is_between
+        return "between" in scan.before(left.start, past_floor=True)[0].roles
     return False
 
 
@@ -53,9 +52,8 @@ def _share_measure(scan: Scan, left: Figure, right: Figure, is_tight: bool, *, i
     is_bare = not (left.currencies or left.unit)
     if not left.claim and not left.spelled:
         return False
-    if left.moments and is_bare:
-        if not is_tight or right.step != ONE or right.scale != ONE or not (right.unit or right.currencies):
-            return _share_century(left, right, is_tight)
+    if left.moments and not (is_tight and (right.unit or right.currencies)):
+        return _share_century(left, right, is_tight)
     if is_bare and (right.currencies or right.unit):
         if (right.currencies and not scan.char(right.start).isdigit() and not right.spelled) or right.sign == "()":
             return False  # "Room 2 - $50"
@@ -108,9 +106,11 @@ def _share_century(left: Figure, right: Figure, is_tight: bool) -> bool:
     return is_tight or bool(right.moments)
 
 
-def _share_half_of_day(left: Figure, right: Figure) -> bool:
+def _share_half_of_day(left: Figure, right: Figure, *, is_24_hour: bool) -> bool:
     """In "9-11 am" the first is an hour too, and no later than the second."""
     if left.kind == "time":
+        if is_24_hour:
+            left.moments = left.moments[:1]
         return True
     if not _is_small_integer(left, 24):
         return False

@@ -8,6 +8,9 @@ from .lexicon import decimal_mark, language_of, lexicon
 from .spelling import plain, unmarked
 from .terms import Term
 
+Neighbour = tuple[Term, int]
+"""A term beside a number, and the offset of its far end."""
+
 NOTHING = Term()
 
 _CHUNK, _LONGEST_WORD = 1 << 16, 40
@@ -43,28 +46,38 @@ class Scan:
     def original(self, start: int, end: int) -> tuple[int, int]:
         return self._folded.span(*self._unmarked.span(start, end))
 
-    def after(self, position: int) -> tuple[Term, int]:
+    def after(self, position: int) -> Neighbour:
         """The longest term that follows a position, and where it ends."""
-        token = _NEXT.match(self.lower, position)
+        text = self.lower
+        token = _NEXT.match(text, position)
         if token and (entries := self.lexicon.forward.get(token[1])):
             start = token.start(1)
             for phrase, term in entries:
-                end = start + len(phrase)
-                if _stands(self.lower, phrase, start) and (not term.cased or self.text[start:end] in term.cased):
-                    return term, end
+                if text.startswith(phrase, start):
+                    end = start + len(phrase)
+                    is_whole = end == token.end() or not _runs_on(phrase, text[end : end + 1])
+                    if is_whole and (not term.cased or self.text[start:end] in term.cased):
+                        return term, end
         return NOTHING, position
 
-    def before(self, position: int) -> tuple[Term, int]:
+    def before(self, position: int, *, past_floor: bool = False) -> Neighbour:
         """The longest term that precedes a position, and where it starts."""
-        token = _PREVIOUS.match(self._backward, len(self.lower) - position)
+        text = self._backward
+        token = _PREVIOUS.match(text, len(text) - position)
         if token and (entries := self.lexicon.backward.get(token[1])):
             offset = token.start(1)
-            end = len(self.lower) - offset
             for phrase, term in entries:
-                start = end - len(phrase)
-                is_whole = start >= self.floor and _stands(self._backward, phrase, offset)
-                if is_whole and (not term.cased or self.text[start:end] in term.cased):
-                    return term, start
+                if text.startswith(phrase, offset):
+                    reach = offset + len(phrase)
+                    start = len(text) - reach
+                    is_whole = reach == token.end() or not _runs_on(phrase, text[reach : reach + 1])
+                    is_free = past_floor or start >= self.floor
+                    if (
+                        is_whole
+                        and is_free
+                        and (not term.cased or self.text[start : start + len(phrase)] in term.cased)
+                    ):
+                        return term, start
         return NOTHING, position
 
     def skip(self, position: int, role: str) -> int:
@@ -74,25 +87,23 @@ class Scan:
 
     def char(self, position: int) -> str:
         """The character there, or a line break outside the text."""
-        return self.lower[position] if 0 <= position < len(self.lower) else "\n"
+        return self.lower[position : position + 1] or "\n"
 
     def name_at(self, token: str, position: int) -> tuple[int, int] | None:
         """The span of the fixed name, such as "S&P 500", that this word or number is part of."""
         for name, offset in self.lexicon.names.get(token, ()):
-            start, end = position - offset, position - offset + len(name)
+            start = position - offset
             if start >= 0 and (self.lower.startswith(name, start) or self.text.startswith(name, start)):
+                end = start + len(name)
                 runs_on = self.char(end).isalnum() or (self.char(end) in ".,/:" and self.char(end + 1).isdigit())
                 if not runs_on and not self.char(start - 1).isalnum():
                     return start, end
         return None
 
 
-def _stands(text: str, phrase: str, start: int) -> bool:
-    """Whether the phrase is there, and is not the beginning of a longer word."""
-    if not text.startswith(phrase, start):
-        return False
-    following = text[start + len(phrase) : start + len(phrase) + 1]
-    return not (following.isalnum() and phrase[-1].isalnum() and (following.isalpha() or phrase[-1].isdigit()))
+def _runs_on(phrase: str, following: str) -> bool:
+    """Whether the phrase is only the beginning of a longer word."""
+    return following.isalnum() and phrase[-1].isalnum() and (following.isalpha() or phrase[-1].isdigit())
 
 
 def _words(text: str) -> set[str]:

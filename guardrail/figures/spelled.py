@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from .digits import read_in_context
+from .context import read_in_context
 from .figure import ONE, Figure
 from .lexicon import VULGAR_FRACTIONS
 from .measures import UNITS
@@ -42,7 +42,7 @@ def read_spelled(scan: Scan, start: int, last: Figure | None) -> Figure | None:
     name = scan.name_at(word, start)
     if (name and name[1] >= number.end) or "_" in (scan.char(start - 1), scan.char(number.end)):
         return None
-    previous = scan.before(start)[0]
+    previous = scan.before(start, past_floor=True)[0]
     is_fraction, is_counted = 0 < number.value < ONE and number.step < ONE, number.end == start
     if (is_counted and previous.roles & {"vague", "per"}) or (is_fraction and "definite" in previous.roles):
         return None

@@ -4,17 +4,17 @@ import re
 from decimal import Decimal
 
 from .compounds import added
-from .figure import Figure
+from .figure import ONE, Figure
 from .measures import UNITS
 from .moments import Moment
-from .scan import Scan
+from .scan import Neighbour, Scan
 from .terms import Term
 
 _CLOCK = re.compile(r"([0-9]{1,2}+):([0-5][0-9]|0)(?::([0-5][0-9])(?:[.,][0-9]{1,9}+)?)?(?![0-9]|:[0-9])")
 _OFFSET = re.compile(r"z\b|[-+][01][0-9](?::?[0-9]{2})?(?![0-9:])")
 _DOTTED = re.compile(r"([0-9]{1,2}+)\.([0-5][0-9])(?![0-9])")
 _HOUR_LETTER = re.compile(r"([0-9]{1,2}+) ?h(?: ?([0-5][0-9])(?![0-9]))?(?![^\W\d]| ?m(?:in|n)?\b)")
-_AND_MINUTES = re.compile(r" ?و ?([0-5]?[0-9])(?![0-9:])")
+_MINUTES = re.compile(r" ?([0-5]?[0-9])(?![0-9:])")
 _PART = r"(?:([0-9]{1,9}+(?:\.[0-9]{1,9}+)?)%s)?"
 _DURATION = re.compile(
     "P" + "".join(_PART % mark for mark in "YMWD") + "(?:T" + "".join(_PART % mark for mark in "HMS") + r")?(?!\w)"
@@ -23,7 +23,8 @@ _DURATION_UNITS = ("year", "month", "week", "day", "h", "min", "s")
 _HALVES = frozenset(("am", "pm", "night"))
 _MINUTES_AFTER = {"and_a_half": 30, "and_a_third": 20, "and_a_quarter": 15, "less_a_quarter": -15}
 _MINUTES_BEFORE = {"half_past": 30, "quarter_past": 15, "quarter_to": -15}
-CUES = _HALVES | _MINUTES_BEFORE.keys() | {"oclock", "clock"}
+_ANNOUNCERS = frozenset(("clock", *_MINUTES_BEFORE))
+CUES = _HALVES | _ANNOUNCERS | {"oclock"}
 """The roles of the words beside which a bare number is an hour."""
 
 
@@ -36,36 +37,38 @@ def read_clock(scan: Scan, start: int) -> Figure | None:
             end = offset.end()
         is_24_hour = bool(found[1][0] == "0" or scan.char(start - 1) == "t" or (is_stamp and len(found[1]) == 2))
         return _timed(scan, start, end, int(found[1]), int(found[2]), int(found[3]) if found[3] else None, is_24_hour)
-    if found := _DOTTED.match(scan.lower, start):
-        if (scan.after(found.end())[0].roles | scan.before(start)[0].roles) & CUES - {"night"}:
-            return _timed(scan, start, found.end(), int(found[1]), int(found[2]))
-    elif "hour_letter" in scan.lexicon.habits and (found := _HOUR_LETTER.match(scan.lower, start)):
+    if "hour_letter" in scan.lexicon.habits and (found := _HOUR_LETTER.match(scan.lower, start)):
         is_late = found[2] and (int(found[1]) > 12 or found[1][0] == "0")
         if is_late or (scan.language and scan.before(start)[0].roles & {"at", "between"}):
             return _timed(scan, start, found.end(), int(found[1]), int(found[2] or 0), None, True)
     return None
 
 
-def read_hour(scan: Scan, number: Figure, previous: Term, previous_start: int, following: Term) -> Figure | None:
-    """A whole number that the words beside it make an hour: "8 pm", "half past six"."""
-    start, end, minutes = number.start, number.end, 0
-    is_announced = bool(previous.roles & CUES - _HALVES - {"oclock"})
-    is_letter = not scan.char(scan.after(end)[1] - 2).isalpha() and not scan.char(scan.after(end)[1] - 1).isascii()
-    if not is_announced and ("night" in following.roles or is_letter or not following.roles & (_HALVES | {"oclock"})):
-        return None  # "3 nights" and "5 m" in Arabic and Persian
-    for role in previous.roles & _MINUTES_BEFORE.keys():
-        start, minutes = previous_start, _MINUTES_BEFORE[role]
-    for role in following.roles & _MINUTES_AFTER.keys():
-        end, minutes = scan.after(end)[1], _MINUTES_AFTER[role]
-    if spoken := _AND_MINUTES.match(scan.lower, end):
-        term, term_end = scan.after(spoken.end())
+def read_hour(scan: Scan, number: Figure, before: Neighbour, after: Neighbour) -> Figure | None:
+    """A number that the words beside it make a time: "8 pm", "half past six", "14.30 Uhr"."""
+    start, end = number.start, number.end
+    if number.value >= 25 or not (before[0].roles & _ANNOUNCERS or _names_an_hour(after[0])):
+        return None
+    if number.step != ONE and not number.spelled:
+        dotted = _DOTTED.fullmatch(scan.lower, start, end)
+        return dotted and _timed(scan, start, end, int(dotted[1]), int(dotted[2]))
+    minutes = round(number.value * 60)
+    for role in before[0].roles & _MINUTES_BEFORE.keys():
+        start, minutes = before[1], minutes + _MINUTES_BEFORE[role]
+    for role in after[0].roles & _MINUTES_AFTER.keys():
+        end, minutes = after[1], minutes + _MINUTES_AFTER[role]
+    if "and" in after[0].roles and (added_minutes := _MINUTES.match(scan.lower, after[1])):
+        term, term_end = scan.after(added_minutes.end())
         if term.unit is UNITS["min"]:
-            end, minutes = term_end, int(spoken[1])
-    hour, minute = divmod(round(number.value * 60) + minutes, 60)
-    figure = _timed(scan, start, end, hour, minute)
+            end, minutes = term_end, minutes + int(added_minutes[1])
+    figure = _timed(scan, start, end, *divmod(minutes, 60))
     if figure:
         figure.spelled = number.spelled
     return figure
+
+
+def _names_an_hour(term: Term) -> bool:
+    return bool(term.roles & (_HALVES | {"oclock"})) and "after_time" not in term.roles
 
 
 def read_named_time(scan: Scan, start: int) -> Figure | None:

@@ -1,17 +1,15 @@
 """Numbers in words, and the scale words that multiply a number of either sort."""
 
-import re
 from decimal import Decimal
 
 from .figure import ONE, Figure, Reading
 from .numerals import MAX_LENGTH, NUMERAL, read_numeral
-from .scan import Scan
+from .scan import NOTHING, Neighbour, Scan
 from .terms import Term
 
 _ANY_SCALE = Decimal("1e15")
 _TENTH, _HALF = Decimal("0.1"), Decimal("0.5")
 _FRACTION_STEP = Decimal("0.01")
-_SPACES = re.compile(" {0,2}")
 TAILS = {"and_a_half": _HALF, "and_a_quarter": Decimal("0.25"), "and_a_third": ONE / 3}
 
 
@@ -46,7 +44,7 @@ def apply_scales(scan: Scan, figure: Figure, limit: Decimal = _ANY_SCALE) -> Non
             figure.spelled &= rest.spelled
 
 
-def measure_after(scan: Scan, figure: Figure) -> tuple[Term, int]:
+def measure_after(scan: Scan, figure: Figure) -> Neighbour:
     """The term that may be this number's scale or unit. "An hour" measures "half", but not the 20 in "$20 an hour"."""
     term, end = scan.after(figure.end)
     if figure.end == figure.start:
@@ -54,10 +52,12 @@ def measure_after(scan: Scan, figure: Figure) -> tuple[Term, int]:
     if figure.spelled and figure.step == _FRACTION_STEP:
         whole, whole_end = scan.after(scan.skip(figure.end, "of"))
         return (whole, whole_end) if whole.count == 1 else (term, end)
-    return (Term(), figure.end) if "article" in term.roles or (term.count or 1) > 1 else (term, end)
+    return (NOTHING, figure.end) if "article" in term.roles or (term.count or 1) > 1 else (term, end)
 
 
 def multiply(figure: Figure, scale: Decimal, end: int) -> None:
+    if figure.spelled and figure.value == _HALF:
+        figure.step = _TENTH
     readings = [Reading(value * scale, rounded_step(value, step) * scale) for value, step in figure.readings]
     (figure.value, figure.step), figure.alternatives = readings[0], tuple(readings[1:])
     figure.scale, figure.end, figure.claim, figure.code = scale, end, True, ""
@@ -130,12 +130,12 @@ def add_tail(figure: Figure, term: Term, end: int, whole: Decimal) -> bool:
 
 def _remainder(scan: Scan, figure: Figure) -> Figure | None:
     """The smaller number that continues one with a scale, as "200 thousand" does "3 million"."""
-    if add_tail(figure, *scan.after(figure.end), figure.scale):
+    term, end = scan.after(figure.end)
+    if add_tail(figure, term, end, figure.scale) or term.currencies or term.unit:
         return None
     position = scan.skip(figure.end, "and")
     is_joined = position > figure.end or scan.after(position)[0].is_joined
-    start = position + len(_SPACES.findall(scan.lower, position, position + 2)[0])
-    start += scan.char(start) == "-" and start == position and scan.char(start + 1).isalpha()
+    start = position + (scan.char(position) == " " or (scan.char(position) == "-" and figure.spelled))
     digits = NUMERAL.match(scan.lower, start)
     rest = read_numeral(scan, start, digits[0]) if digits and len(digits[0]) < MAX_LENGTH else read_words(scan, start)
     if not rest or rest.value < 1:

@@ -1,0 +1,50 @@
+"""Make a date, a time, an ordinal or an amount of a number, by the words on either side of it."""
+
+from .amounts import complete
+from .asides import is_aside
+from .dates import read_named_date, read_spelled_quarter
+from .figure import ONE, Figure
+from .identifiers import as_identifier
+from .moments import Moment
+from .scan import NOTHING, Neighbour, Scan
+from .times import CUES, read_hour
+
+
+def read_in_context(scan: Scan, number: Figure, last: Figure | None) -> Figure:
+    """`last` is the figure before this one."""
+    before, after = scan.before(number.start), scan.after(number.end)
+    previous, following = before[0], after[0]
+    start, end = number.start, number.end
+    if not previous.currencies and end > start:
+        if number.step == ONE and "ordinal_suffix" in following.roles and _is_suffix(scan, end, after[1]):
+            number.kind, number.end = "ordinal", after[1]
+        is_cued = not (CUES.isdisjoint(previous.roles) and CUES.isdisjoint(following.roles))
+        if is_cued and (time := read_hour(scan, number, before, after)):
+            return time
+        if number.step == ONE and (date := read_named_date(scan, number, before, after)):
+            return date
+    if number.kind == "ordinal":
+        return _ordinal(scan, number, before)
+    complete(scan, number, before, after)
+    if number.kind != "quantity" or number.unit:
+        return number
+    is_bare = number.start == start and number.end == end and not number.spelled
+    if is_bare and end - start > 2 and (code := as_identifier(scan, number, previous)):
+        return code
+    if (previous is not NOTHING or (last and start - last.end < 4)) and is_aside(scan, number, previous, last):
+        number.claim = False
+    return number
+
+
+def _is_suffix(scan: Scan, start: int, end: int) -> bool:
+    """A Latin suffix touches its number; a Persian one need not."""
+    return scan.char(start) != " " or not scan.char(end - 1).isascii()
+
+
+def _ordinal(scan: Scan, number: Figure, before: Neighbour) -> Figure:
+    if quarter := read_spelled_quarter(scan, number, before):
+        return quarter
+    if 1 <= number.value <= 31:
+        number.moments = (Moment(day=int(number.value)),)
+    number.code = ""
+    return number

@@ -1,0 +1,94 @@
+"""Digits that touch Latin letters: part of a code, or a number beside its currency, unit or month."""
+
+import re
+
+from .context import read_in_context
+from .dates import read_fiscal_year, read_quarter
+from .figure import Figure
+from .identifiers import code_start, identifier, is_labelled, read_code
+from .scan import Scan
+from .terms import Term
+from .times import CUES, read_clock, read_iso_duration
+
+_LETTERS = re.compile(r"[a-z]++(?![0-9_]|-[a-z]*+[0-9])")
+_MORE_CODE = re.compile(r"[a-z_]|-([a-z]{1,4}+)-?[0-9]")
+_CAPITALS = re.compile(r"-[A-Z]{2}")
+_MORE_MEASURES = re.compile(r"(?:(?:[dhms]|min|ft|x)[0-9][0-9.]*+)++[a-z]{0,3}+\b|[a-z]++[23]\b|[a-z]++-[0-9]")
+_MONTH_AND_YEAR = re.compile(r"-?[a-z]{3}-?[0-9]{2}")
+_DECADE = re.compile(r"(?<=0)'?s\b")
+_SUFFIX_ROLES = CUES | {"ordinal_suffix"}
+
+
+def after_letters(scan: Scan, start: int, token: str, last: Figure | None) -> Figure | None:
+    """The figure that begins with the letters before these digits, if they belong together."""
+    head = code_start(scan, start)
+    if head == start:
+        return None
+    letters = scan.text[head:start]
+    if last and head == last.end:
+        if letters in "Tt" and last.kind == "date" and (time := read_clock(scan, start)):
+            return time
+        if letters in "xX":  # 1920x1080
+            return None
+    if _leads_a_number(scan, letters) and not _runs_on(scan, start + len(token)):
+        return None
+    found = read_fiscal_year(scan, head) or read_quarter(scan, head) or read_iso_duration(scan, head)
+    return found or read_code(scan, head)
+
+
+def before_letters(scan: Scan, number: Figure) -> Figure | None:
+    """The figure that this number makes with the letters after it, unless they are a unit or a word."""
+    start, end = number.start, number.end
+    if scan.char(end) == " ":
+        return None
+    if (decade := _DECADE.match(scan.lower, end)) and _is_decade(scan, number):
+        return identifier(scan, start, decade.end(), claim=False)
+    if not scan.lower[start:end].isdigit():
+        return None
+    term, more = scan.after(end)[0], _MORE_CODE.match(scan.lower, end)
+    if not more:
+        is_code = number.code and _CAPITALS.match(scan.text, end) and not term.unit
+        return read_code(scan, start) if is_code else None
+    if (term.month and _MONTH_AND_YEAR.match(scan.lower, end)) or (more[1] and "prefix" in term.roles):
+        return None
+    if letters := _LETTERS.match(scan.lower, end):
+        return _with_suffix(scan, number, scan.text[end : letters.end()], term)
+    is_measured = _MORE_MEASURES.match(scan.lower, end) and (term.unit or term.scale or term.roles)
+    return None if is_measured else read_code(scan, start)
+
+
+def _leads_a_number(scan: Scan, letters: str) -> bool:
+    """As in USD45, Mar-24 and mid-2024."""
+    word = letters.rstrip("-").rpartition("-")[2]
+    term = scan.lexicon.terms.get(word.lower())
+    if not term or (term.cased and word not in term.cased):
+        return False
+    if letters.endswith("-"):
+        return bool(term.month) or ("prefix" in term.roles and not word.isupper())
+    return bool(term.month or (term.currencies and not term.is_coin))
+
+
+def _runs_on(scan: Scan, end: int) -> bool:
+    """Whether more of a code follows, as in EUR5X92."""
+    return scan.char(end).isalpha() and scan.char(end).isascii() and not _LETTERS.match(scan.lower, end)
+
+
+def _with_suffix(scan: Scan, number: Figure, suffix: str, term: Term) -> Figure | None:
+    is_short_capitals = len(suffix) <= 3 and suffix[0].isupper()
+    if not (term.scale or term.unit or term.currencies or term.month or term.roles & _SUFFIX_ROLES):
+        return read_code(scan, number.start) if is_short_capitals else None
+    if len(suffix) > 1 or not is_short_capitals or scan.before(number.start)[0].currencies:
+        return None
+    if is_labelled(scan, number.start):
+        return read_code(scan, number.start)
+    code = scan.text[number.start : number.end] + suffix
+    figure = read_in_context(scan, number, None)
+    figure.code = code  # 14F may be a seat as well as a temperature
+    return figure
+
+
+def _is_decade(scan: Scan, number: Figure) -> bool:
+    """As in "the 1990s" and "the mid-20s", but not the 30s of a timeout."""
+    if len(number.code) == 4 or "'" in (scan.char(number.start - 1), scan.char(number.end)):
+        return True
+    return "decade" in scan.before(number.start - (scan.char(number.start - 1) == "-"))[0].roles
