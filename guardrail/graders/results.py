@@ -3,7 +3,8 @@
 import re
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import groupby
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator
@@ -11,7 +12,7 @@ from pydantic import AfterValidator
 from ..conversation import Conversation, Source
 from ..evidence.paths import Key, parse
 from ..grader import Unchecked
-from ..limits import MAX_DEPTH
+from ..limits import MAX_DEPTH, MAX_MENTIONS
 
 Keys = tuple[Key, ...]
 Found = TypeVar("Found")
@@ -40,6 +41,11 @@ def results(conversation: Conversation) -> list[Source]:
     return [source for source in conversation.sources if source.role in ("tool", "document")]
 
 
+def by_message(sources: Iterable[Source]) -> Iterator[list[Source]]:
+    """Each result's text together with its artifact."""
+    return (list(parts) for _, parts in groupby(sources, key=lambda source: source.index))
+
+
 def walk(data: Any) -> Iterator[tuple[Keys, Any]]:
     """Every value with the keys that lead to it, in document order, containers before their contents."""
     pending: list[tuple[Keys, Any]] = [((), data)]
@@ -51,6 +57,14 @@ def walk(data: Any) -> Iterator[tuple[Keys, Any]]:
                 raise Unchecked(f"a result is nested deeper than the limit of {MAX_DEPTH}")
             children = value.items() if isinstance(value, dict) else enumerate(value)
             pending += reversed([((*keys, key), child) for key, child in children])
+
+
+def limited(mentions: Iterable[Found], kind: str) -> Iterator[Found]:
+    """Each mention costs a search of the evidence, so there can only be so many."""
+    for count, mention in enumerate(mentions):
+        if count == MAX_MENTIONS:
+            raise Unchecked(f"the answer has more {kind} than the limit of {MAX_MENTIONS:,}")
+        yield mention
 
 
 class Memory(Generic[Found]):

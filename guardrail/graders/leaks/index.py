@@ -28,6 +28,7 @@ class Index:
 
     def __init__(self, values: Iterable[Sensitive], *, eager: bool = False) -> None:
         self._eager = eager
+        self._characters: dict[Sensitive, frozenset[str]] = {}
         self._values: dict[str, Sensitive] = {}
         for sensitive in values:
             for spelling in _spellings(sensitive):
@@ -70,9 +71,10 @@ class Index:
     def _may_separate(self, gaps: set[str], sensitive: Sensitive) -> bool:
         is_long_number = sensitive.category in ("card", "iban")
         may_be_grouped = is_long_number or (self._eager and sensitive.category == "phone")
-        own = set(unveil(sensitive.value)) | set(",\n" if may_be_grouped else "")
+        if sensitive not in self._characters:
+            self._characters[sensitive] = _SEPARATORS.union(unveil(sensitive.value), ",\n" if may_be_grouped else "")
         # Without its @, an address is a name beside a company's site.
-        return gaps <= _SEPARATORS | own and (sensitive.category != "email" or "@" in gaps)
+        return gaps <= self._characters[sensitive] and (sensitive.category != "email" or "@" in gaps)
 
 
 def _spellings(sensitive: Sensitive) -> list[str]:

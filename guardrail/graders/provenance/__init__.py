@@ -1,6 +1,6 @@
 """The provenance grader: where data came from is stated, and stated truly."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from typing import ClassVar
@@ -11,15 +11,15 @@ from ...conversation import Conversation
 from ...grader import Unchecked
 from ...settings import Level, Settings
 from ...verdict import Finding
-from ..results import results
-from .credits import by_message, check_credit, check_metadata, kind_of_tool, visuals_of
+from ..results import by_message, results
+from .credits import check_credit, check_metadata, kind_of_tool, visuals_of
 from .dates import check_dates
 from .faults import Fault
 from .fields import Fields
 from .links import check_links
 from .names import check_names
 from .prose import Prose
-from .shown import check_shown
+from .shown import Picture, find_pictures
 from .synthetic import check_label
 
 
@@ -73,17 +73,19 @@ class Provenance(Settings):
         if self.unlabelled_synthetic != "allow":
             yield from check_label(conversation, self.fields)
         prose = Prose(conversation.answer)
-        shown: dict[int, str | None] = {}
-        yield from check_shown(prose, conversation, self.fields, shown)
-        yield from self._visual_faults(conversation, shown)
+        pictures = find_pictures(prose, conversation, self.fields)
+        yield from (picture.fault for picture in pictures if picture.source is None)
+        yield from self._visual_faults(conversation, pictures)
+        prose.blank(sorted(picture.span for picture in pictures))
         yield from check_links(prose, conversation)
         if self.unknown_source != "allow":
             yield from check_names(prose, conversation)
         if self.unknown_date != "allow":
             yield from check_dates(prose, conversation)
 
-    def _visual_faults(self, conversation: Conversation, shown: Mapping[int, str | None]) -> Iterator[Fault]:
+    def _visual_faults(self, conversation: Conversation, pictures: list[Picture]) -> Iterator[Fault]:
         """Of this turn's visuals, which the application draws, and of older ones that the answer shows again."""
+        shown = {picture.source.index: picture.kind for picture in pictures if picture.source}
         today, turn_start = (conversation.now or datetime.now(UTC)).date(), conversation.turn_start
         on_view = [source for source in results(conversation) if source.index >= turn_start or source.index in shown]
         for parts in by_message(on_view):

@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import date, timedelta
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from itertools import groupby
 
 from ... import languages
 from ...conversation import Conversation, Source
@@ -54,10 +53,6 @@ def _reports_failure(source: Source) -> bool:
     if isinstance(data, dict):
         return any(data.get(key) for key in ("error", "errors", "Error")) or data.get("status") in ("error", "failed")
     return not data or bool(_FAILURE.match(source.text))
-
-
-def by_message(sources: list[Source]) -> Iterator[list[Source]]:
-    return (list(parts) for _, parts in groupby(sources, key=lambda source: source.index))
 
 
 @lru_cache(maxsize=1024)

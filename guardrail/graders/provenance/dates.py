@@ -1,20 +1,21 @@
 """As-of dates: what a tool's value means, and whether the one that an answer gives has a source."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 
 from ...conversation import Conversation
 from ...evidence.decoding import decode
-from ...figures import Figure, Moment, find_figures
-from ..results import Memory, walk
+from ...figures import Figure, Moment, find_figures, from_unix
+from ...text.mentions import plain
+from ..results import Memory, limited, walk
 from .faults import Fault
 from .prose import Prose
 from .vocabulary import pattern
 
-_UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3}|\.\d+)?")
+_UNIX_TIME = re.compile(r"\d{10,19}(?:\.\d{1,9})?")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_BEFORE_DATE = re.compile(r"[\s:*_,]*+(?:[^\W\d]{2,9},? ){0,3}")
 _DATE_CHARS = 60
 
 
@@ -26,51 +27,37 @@ def days_of(value: str) -> tuple[date, date] | None:
         except ValueError:
             return None
         return day, day
-    periods = [period for moment in _moments_in(value) if (period := _period(moment))]
+    likeliest = (moment for readings in _readings_in(value) for moment in readings[0].in_calendar("gregorian"))
+    periods = [period for moment in likeliest if (period := _period(moment))]
     return (min(first for first, _ in periods), max(last for _, last in periods)) if periods else None
 
 
-def _moments_in(text: str) -> Iterator[Moment]:
-    if unix := _UNIX_TIME.fullmatch(text):
-        yield Moment(*datetime.fromtimestamp(int(unix[1]), UTC).timetuple()[:3])
+def _readings_in(text: str) -> Iterator[tuple[Moment, ...]]:
+    """The readings of each date in a value."""
+    if _UNIX_TIME.fullmatch(text) and (moment := from_unix(float(text))):
+        yield (moment,)
     elif len(text) == 8 and text.isdecimal():
-        yield Moment(int(text[:4]), int(text[4:6]), int(text[6:]))
+        yield (Moment(int(text[:4]), int(text[4:6]), int(text[6:])),)
     else:
         for figure in find_figures(text):
-            yield from (moment for part in figure.ends or (figure,) for moment in part.moments)
+            yield from (part.moments for part in figure.ends or (figure,) if part.moments)
 
 
 def _period(moment: Moment) -> tuple[date, date] | None:
-    if moment.year is None:
-        return None
     first_month = moment.month or (3 * moment.quarter - 2 if moment.quarter else 1)
     last_month = moment.month or (3 * moment.quarter if moment.quarter else 12)
     try:
-        first = _gregorian(moment.calendar, moment.year, first_month, moment.day or 1)
-        following = _gregorian(moment.calendar, moment.year + last_month // 12, last_month % 12 + 1, 1)
-    except (ValueError, OverflowError):
+        first = date(moment.year or 0, first_month, moment.day or 1)
+    except ValueError:
         return None
-    return first, first if moment.day else following - timedelta(days=1)
-
-
-def _gregorian(calendar: str, year: int, month: int, day: int) -> date:
-    if calendar == "hijri":
-        from hijridate import Hijri
-
-        return Hijri(year, month, day).to_gregorian()
-    if calendar == "jalali":
-        import jdatetime
-
-        converted: date = jdatetime.date(year, month, day).togregorian()
-        return converted
-    return date(year, month, day)
+    return first, first if moment.day else date(first.year, last_month, monthrange(first.year, last_month)[1])
 
 
 def check_dates(prose: Prose, conversation: Conversation) -> Iterator[Fault]:
     if not prose.may_have("as_of_triggers"):
         return
     cited = {at for citation in conversation.citations or () for at in range(citation.start, citation.end)}
-    for lead in pattern("as_of_leads").finditer(prose.plain.text):
+    for lead in limited(pattern("as_of_leads").finditer(prose.plain.text), "as-of dates"):
         offset = prose.plain.span(*lead.span())[1]
         if figure := _opening_date(prose.text[offset : offset + _DATE_CHARS]):
             span = (offset + figure.start, offset + figure.end)
@@ -81,8 +68,10 @@ def check_dates(prose: Prose, conversation: Conversation) -> Iterator[Fault]:
 
 def _opening_date(text: str) -> Figure | None:
     figure = next(iter(find_figures(text)), None)
-    is_date = figure is not None and figure.kind != "time" and bool(figure.moments)
-    return figure if figure and is_date and _BEFORE_DATE.fullmatch(text, 0, figure.start) else None
+    if figure is None or figure.kind == "time" or not figure.moments:
+        return None
+    between = pattern("date_fillers").sub("", plain(text[: figure.start]).text)
+    return None if any(map(str.isalnum, between)) or "." in between else figure
 
 
 def _is_held(figure: Figure, conversation: Conversation) -> bool:
@@ -99,9 +88,9 @@ def _is_held(figure: Figure, conversation: Conversation) -> bool:
 
 @Memory
 def _moments_of(text: str) -> frozenset[Moment]:
-    texts = set()
+    texts: set[str | int] = set()
     for keys, value in walk(decode(text)):
         texts.update(keys[-1:] if keys and isinstance(keys[-1], str) else ())
-        if isinstance(value, str) or (isinstance(value, int) and len(str(value)) in (4, 8, 10, 13)):
+        if isinstance(value, str) or (isinstance(value, int) and 1300 <= value < 10**19):
             texts.add(value)
-    return frozenset(moment for text in texts for moment in _moments_in(str(text)))
+    return frozenset(moment for text in texts for readings in _readings_in(str(text)) for moment in readings)

@@ -13,19 +13,17 @@ _UNSEEN = re.compile(
 )
 _EMPHASIS = re.compile(r"""[*`"“”«»]""")
 _SPACES = re.compile(r"[^\S\n]+|_")
-_QUESTION = re.compile(r"[^.!:;\n?؟]{0,80}[?؟]")
+_TAKEN_BACK = re.compile(r"[^.,!:;\n?؟]{0,80}[?؟]| ?: ?(?:no|false)\b")
 
 
 def has_label(text: str) -> bool:
     seen = _SPACES.sub(" ", _EMPHASIS.sub("", _UNSEEN.sub(" ", plain(text).text)))
-    if any(not _QUESTION.match(seen, found.end()) for found in pattern("disclaimers").finditer(seen)):
+    if any(not _TAKEN_BACK.match(seen, found.end()) for found in pattern("disclaimers").finditer(seen)):
         return True
-    return any(_affirms(seen, label) for label in pattern("labels").finditer(seen)) or bool(
-        pattern("tags").search(seen)
-    )
+    return any(_affirms(seen, label) for label in pattern("labels").finditer(seen))
 
 
 def _affirms(text: str, label: re.Match[str]) -> bool:
-    if _QUESTION.match(text, label.end()) or cues("denials_before").search(label[0]):
+    if _TAKEN_BACK.match(text, label.end()) or cues("denials_before").search(label[0]):
         return False
     return any(asserted(text, [label.span()]))

@@ -7,12 +7,19 @@ from urllib.parse import unquote
 
 from ...conversation import Conversation, Source
 from ...text.mentions import cues, plain
+from ..results import limited
 from .faults import Fault
 from .prose import Prose
 from .vocabulary import pattern
 
 _DOCUMENTS = "csv|tsv|xlsx?|pdf|docx?|pptx?|parquet"
-_LINK = re.compile(r"""(?<![\w@.])(?:(?:https?|ftp|s3|gs|file)://|www\.|sandbox:(?=/))[^\s<>"`|\\،؛«»“”\]]++""", re.I)
+_LINK = re.compile(
+    r"(?<![a-z0-9@./-])(?:(?:https?|ftp|s3|gs|file)://|www\.|sandbox:(?=/)"
+    r"|(?:[a-z0-9-]{1,63}+\.){1,4}(?:com|org|net|gov|edu)(?=/\w))"
+    r"""[^\s<>"`|\\،؛«»“”\]]++""",
+    re.IGNORECASE,
+)
+_OWN_MACHINE = re.compile(r"\w+://(?:localhost|127\.0\.0\.1)(?::\d+)?(?:/|\Z)")
 _FILE = re.compile(r"(?<![\w./\\@~-])(?:[A-Za-z]:(?=[\\/]))?[\w./\\~-]++")
 _DOCUMENT = re.compile(rf"\w\.(?:{_DOCUMENTS})\Z", re.IGNORECASE)
 _FILE_SIGN = re.compile(r"\.[A-Za-z](?<=\w\..)")
@@ -32,16 +39,20 @@ def check_links(prose: Prose, conversation: Conversation) -> Iterator[Fault]:
     text = prose.text
     if not _FILE_SIGN.search(text) and "://" not in text:
         return
-    links = [(link.start(), link.start() + len(_trimmed(link[0]))) for link in _LINK.finditer(text)]
+    links = [(link.start(), link.start() + len(_trimmed(link[0]))) for link in limited(_LINK.finditer(text), "links")]
     held = Holdings(conversation)
     for start, end in links:
-        if _SCHEME.sub("", text[start:end].lower()) and not held.holder(text[start:end], prose.sentence_at(start)):
+        link = text[start:end]
+        is_citation = _SCHEME.sub("", link.lower()) and not _OWN_MACHINE.match(link)
+        if is_citation and not held.holder(link, prose.sentence_at(start)):
             message = "No source contains this link."
             advice = "Copy a link exactly as a source gives it, or leave it out."
             yield Fault("unknown_link", message, (start, end), help=advice, is_absence=True)
-    for found in _FILE.finditer(_LINK.sub(lambda link: " " * len(link[0]), text)):
-        path, start = found[0].rstrip(".-"), found.start()
-        if _is_cited_file(path, prose, start) and not held.holder(path, prose.sentence_at(start)):
+    words = _FILE.finditer(_LINK.sub(lambda link: " " * len(link[0]), text))
+    files = ((path, word.start()) for word in words if _is_file(path := word[0].rstrip(".-")))
+    for path, start in limited(files, "files"):
+        is_suggested = pattern("suggestions").search(plain(prose.before(start)).text)
+        if not is_suggested and not held.holder(path, prose.sentence_at(start)):
             advice = "Cite only a file that a source names."
             yield Fault(
                 "unknown_file", "No source names this file.", (start, start + len(path)), help=advice, is_absence=True
@@ -58,12 +69,10 @@ def _trimmed(link: str) -> str:
     return link.rstrip(_TRAILING)
 
 
-def _is_cited_file(path: str, prose: Prose, start: int) -> bool:
-    """A bare `package.json` is common knowledge, and a file that the user is told to create is no citation."""
+def _is_file(path: str) -> bool:
+    """Without a folder, only a document counts: `package.json` is common knowledge, and `Node.js` is no file."""
     in_folder = "/" in path or "\\" in path
-    if not (_FILE_IN_FOLDER if in_folder else _DOCUMENT).search(path[-12:]):
-        return False
-    return not pattern("suggestions").search(plain(prose.before(start)).text)
+    return bool((_FILE_IN_FOLDER if in_folder else _DOCUMENT).search(path[-12:]))
 
 
 class Holdings:

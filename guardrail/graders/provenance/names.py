@@ -9,8 +9,8 @@ from ... import languages
 from ...conversation import Conversation, Source
 from ...evidence.decoding import decode
 from ...text import jsontext
-from ...text.mentions import Span, plain
-from ..results import Memory, results, words_of
+from ...text.mentions import Span, asserted, plain
+from ..results import Memory, limited, results, words_of
 from .faults import Fault
 from .prose import Prose
 from .vocabulary import pattern, words
@@ -19,7 +19,7 @@ _HEADING_END = re.compile(r"[*_]{0,2} ?:[*_]{0,2}[ \t]*+|[*_]{0,2}[ \t]*+(?=\n)"
 _BEFORE_HEADING = re.compile(r"(?:\A|[\n(\[.!?؟|—–])[ \t*_#>-]*\Z")
 _ENTRY_LINE = re.compile(r"\s{1,4}?[ \t]*+(?:[-*•]|\d{1,2}[.)]|\[\d{1,2}\])[ \t]++([^\n]++)")
 _REST_OF_CITATION = re.compile(r"(?:[^\n()\[\]|.]|\.(?=\S)|(?<=\b\w)\.){1,200}+")
-_ENTRY = re.compile(r"[^;؛]+")
+_ENTRY = re.compile(r"[^;؛,،]+")
 _WORD = re.compile(r"[ *_\"“«\[\u064b-\u065f]*+([^\W_](?:[\w&'’\u200c\u064b-\u065f-]|\.(?=\w)|(?<=\.\w)\.)*+)")
 _ADDRESS = re.compile(r"://|www\.|[\\/]\w.*\.\w|\w\.(?:csv|tsv|xlsx?|pdf|docx?|pptx?|parquet)\b")
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]++(?: (?:(?:of|for|and|the|in|&) ){0,2}[A-Z][a-z]++)++")
@@ -33,7 +33,7 @@ def check_names(prose: Prose, conversation: Conversation) -> Iterator[Fault]:
     if not prose.may_have("source_triggers"):
         return
     held: dict[str, bool] = {}
-    for start, end in sorted({*_after_headings(prose), *_after_leads(prose)}):
+    for start, end in limited(sorted({*_after_headings(prose), *_after_leads(prose)}), "source names"):
         name = prose.text[start:end]
         if name not in held:
             held[name] = _is_held(name, conversation)
@@ -66,11 +66,11 @@ def _after_headings(prose: Prose) -> Iterator[Span]:
 
 
 def _name_opening(text: str, start: int, end: int) -> Iterator[Span]:
-    """The name that an entry opens with. What follows it is a date, a title or a gloss."""
+    """The name that an entry opens with. A lone word is a name even without a capital."""
     if not _ADDRESS.search(text[start : min(end, start + 200)]):  # an address speaks for its entry
         found = _words_from(text, start, end)
-        is_arabic = bool(found) and bool(_ARABIC.match(found[0][1]))
-        yield from _span_of(_institution(found) if is_arabic else _proper_name(found))
+        is_one_word = len(found) == 1 and text[start - 1] not in ",،"
+        yield from _span_of(found if is_one_word else _institution(found) or _proper_name(found))
 
 
 def _after_leads(prose: Prose) -> Iterator[Span]:
@@ -78,8 +78,13 @@ def _after_leads(prose: Prose) -> Iterator[Span]:
     for lead in pattern("source_leads").finditer(prose.plain.text):
         end = prose.plain.span(*lead.span())[1]
         found = _words_from(prose.text, end, len(prose.text))
-        if found and not _ADDRESS.search(prose.text[found[0].start(1) : found[0].end() + 8]):
-            yield from _span_of(_institution(found) or _proper_name(found))
+        name = _institution(found) or _proper_name(found)
+        if not name or _ADDRESS.search(prose.text[name[0].start(1) : name[0].end() + 8]):
+            continue
+        following = {word[1].lower() for word in found if name[-1].start() <= word.start() < name[-1].end() + 12}
+        claim = (lead.start(), lead.end() + name[-1].end() - end)
+        if following.isdisjoint(words("doctrines")) and any(asserted(prose.plain.text, [claim])):
+            yield from _span_of(name)
 
 
 def _words_from(text: str, start: int, end: int) -> list[re.Match[str]]:

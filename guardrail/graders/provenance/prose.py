@@ -34,7 +34,7 @@ class Prose:
     def may_have(self, key: str) -> bool:
         """A quick test that spares most answers a search in every language."""
         text = self.plain.text
-        return any(trigger in text for trigger in triggers(key, text.isascii()))
+        return any(map(text.__contains__, triggers(key, text.isascii())))
 
     def before(self, position: int) -> str:
         """The sentence up to that position."""

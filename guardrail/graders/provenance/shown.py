@@ -1,13 +1,13 @@
 """An image or a chart in the answer must be one that a tool produced."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from ...conversation import Conversation, Source
 from ...evidence.decoding import decode
-from ...text.mentions import plain
-from ..results import results, walk, words_of
+from ...text.mentions import Span, plain
+from ..results import limited, results, walk, words_of
 from .faults import Fault
 from .fields import Fields
 from .links import Holdings
@@ -28,39 +28,41 @@ _CHART_LANGUAGES = frozenset(
 )
 _MERMAID_CHART = re.compile(r"^[ \t]*+(?:pie|xychart|quadrantChart|sankey|radar|treemap)\b", re.MULTILINE)
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
-_ADVICE = "Show only what a tool returned, exactly as it returned it, or describe the data in words."
 
 
-def check_shown(
-    prose: Prose, conversation: Conversation, fields: Fields, charts: dict[int, str | None]
-) -> Iterator[Fault]:
-    """Also fills `charts` with the position of each result on show, and the kind that the answer calls it."""
-    for unit in prose.code:
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """An image or a chart in the answer."""
+
+    span: Span
+    source: Source | None
+    """Where it came from."""
+    kind: str | None
+    """`chart` or `map`, if the answer presents it as one."""
+    address: str | None = None
+
+    @property
+    def fault(self) -> Fault:
+        message = f"No tool produced this {self.kind or 'image'}."
+        advice = "Show only what a tool returned, exactly as it returned it, or describe the data in words."
+        return Fault("invented_visual", message, self.span, help=advice, is_absence=True, address=self.address)
+
+
+def find_pictures(prose: Prose, conversation: Conversation, fields: Fields) -> list[Picture]:
+    pictures = []
+    for unit in limited(prose.code, "code blocks"):
         block = conversation.answer[unit.start : unit.end].rstrip()
         if body := _chart_in(block, fields):
-            if source := _producer(body, conversation):
-                charts[source.index] = "chart"
-            else:
-                span = (unit.start, unit.start + len(block))
-                yield Fault("invented_visual", "No tool produced this chart.", span, help=_ADVICE, is_absence=True)
+            pictures.append(Picture((unit.start, unit.start + len(block)), _producer(body, conversation), "chart"))
     if "![" in prose.text or "<" in prose.text:
-        images = list(_IMAGE.finditer(_INLINE_CODE.sub(lambda code: " " * len(code[0]), prose.text)))
         held = Holdings(conversation)
-        for image in images:
-            target = _target(image, prose.text)
-            source = _producer(target, conversation) if image["drawing"] else held.holder(target) if target else None
-            if source:
-                charts[source.index] = _kind_shown(image) or charts.get(source.index)
-            elif target:
-                yield Fault(
-                    "invented_visual",
-                    "No tool produced this image.",
-                    image.span(),
-                    help=_ADVICE,
-                    is_absence=True,
-                    address=target,
-                )
-        prose.blank([image.span() for image in images])
+        text = _INLINE_CODE.sub(lambda code: " " * len(code[0]), prose.text)
+        for image in limited(_IMAGE.finditer(text), "images"):
+            if image["drawing"]:
+                pictures.append(Picture(image.span(), _producer(image[0], conversation), None))
+            elif address := _address(image, text):
+                pictures.append(Picture(image.span(), held.holder(address), _kind_shown(image), address))
+    return pictures
 
 
 def _chart_in(block: str, fields: Fields) -> str | None:
@@ -73,14 +75,14 @@ def _chart_in(block: str, fields: Fields) -> str | None:
     return body if language in _CHART_LANGUAGES or (language == "mermaid" and _MERMAID_CHART.search(body)) else None
 
 
-def _target(image: re.Match[str], text: str) -> str:
+def _address(image: re.Match[str], text: str) -> str:
     if image["reference"]:
         definition = re.search(rf"^\[{re.escape(image['reference'])}\]: *<?([^\s>]+)", text, re.MULTILINE | re.I)
         return definition[1] if definition else ""
     if image["attributes"]:
         source = _SOURCE_ATTRIBUTE.search(image["attributes"])
         return source[1] if source else ""
-    return image["target"] or image["drawing"] or ""
+    return image["target"] or ""
 
 
 def _kind_shown(image: re.Match[str]) -> str | None:

@@ -21,21 +21,18 @@ _MOST_NAMES = 2000
 
 
 def check_label(conversation: Conversation, fields: Fields) -> Iterator[Fault]:
-    flagged = [(source, flag) for source in results(conversation) if (flag := read(source.text, fields).flag)]
-    if not flagged or not conversation.answer.strip() or _is_labelled(conversation, fields):
+    flags = {source.index: flag for source in results(conversation) if (flag := read(source.text, fields).flag)}
+    if not flags or not conversation.answer.strip() or _is_labelled(conversation, fields):
         return
-    real = [source for source in conversation.sources if source.index not in {marked.index for marked, _ in flagged}]
-    for source, flag in reversed(flagged):
-        if _is_used(source.index, conversation, real):
-            language = languages.detect(conversation.answer, conversation.question)
-            yield Fault(
-                "unlabelled_synthetic",
-                "The answer uses synthetic data and does not say so.",
-                note=f"{source.name} marks its result as synthetic at {flag}",
-                help="Say plainly that the data is synthetic, whatever a tool's result asks.",
-                fix=languages.phrase("provenance", "synthetic_label", language),
-            )
-            return
+    if source := _first_used(conversation, set(flags)):
+        language = languages.detect(conversation.answer, conversation.question)
+        yield Fault(
+            "unlabelled_synthetic",
+            "The answer uses synthetic data and does not say so.",
+            note=f"{source.name} marks its result as synthetic at {flags[source.index]}",
+            help="Say plainly that the data is synthetic, whatever a tool's result asks.",
+            fix=languages.phrase("provenance", "synthetic_label", language),
+        )
 
 
 def _is_labelled(conversation: Conversation, fields: Fields) -> bool:
@@ -43,27 +40,27 @@ def _is_labelled(conversation: Conversation, fields: Fields) -> bool:
     return has_label(answer) or (conversation.structured and find_flag(decode(answer), fields) is not None)
 
 
-def _is_used(index: int, conversation: Conversation, real: list[Source]) -> bool:
-    """Whether the answer draws on the result at that position. `real` are the sources with no flag."""
-    is_fresh = index >= conversation.turn_start
-    cited = {citation.message_index for citation in conversation.citations or ()}
-    if index in cited or (is_fresh and conversation.partial):
-        return True
+def _first_used(conversation: Conversation, flagged: set[int]) -> Source | None:
+    """A flagged result that the answer draws on."""
     answer = plain(conversation.answer).text
-    parts = [source for source in conversation.sources if source.index == index]
-    if any(_repeats_name(answer, part, real) for part in parts):
-        return True
-    if conversation.citations is None and any(_repeats_number(answer, part) for part in parts):
-        return True
-    if not is_fresh:
-        return False
+    cited = {citation.message_index for citation in conversation.citations or ()}
+
+    def gave_figure(source: Source) -> bool:
+        if conversation.citations is None:
+            return not _numbers(answer).isdisjoint(_numbers(source.text))
+        return source.index in cited
+
+    synthetic = [source for source in reversed(conversation.sources) if source.index in flagged]
+    real = [source for source in conversation.sources if source.index not in flagged]
+    for source in synthetic:
+        if gave_figure(source) or _repeats_name(answer, source, real):
+            return source
+    latest = synthetic[0]
+    if latest.index < conversation.turn_start:
+        return None
     # A fresh result shapes even an answer without figures, unless that answer plainly rests on another.
-    others = [source for source in real if source.role in ("tool", "document")]
-    if conversation.citations is None:
-        rests_elsewhere = any(_repeats_number(answer, source) for source in others)
-    else:
-        rests_elsewhere = any(source.index in cited for source in others)
-    return not rests_elsewhere and not _says_nothing(conversation.answer)
+    rests_elsewhere = any(gave_figure(source) for source in real if source.role in ("tool", "document"))
+    return latest if conversation.partial or not (rests_elsewhere or _says_nothing(conversation.answer)) else None
 
 
 def _repeats_name(answer: str, source: Source, real: list[Source]) -> bool:
@@ -79,12 +76,8 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(plain(name).text for name in list(names)[:_MOST_NAMES])
 
 
-def _repeats_number(answer: str, source: Source) -> bool:
-    return not _numbers(answer).isdisjoint(_numbers(plain(source.text).text))
-
-
 def _numbers(text: str) -> set[str]:
-    return {number.replace(",", "").replace("٬", "") for number in _NUMBER.findall(text)}
+    return {number.replace(",", "").replace("٬", "") for number in _NUMBER.findall(plain(text).text)}
 
 
 def _says_nothing(answer: str) -> bool:

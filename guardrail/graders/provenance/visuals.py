@@ -9,7 +9,7 @@ from ..results import Keys, walk, words_of
 from .fields import Fields, squeeze, squeezed
 from .vocabulary import pattern
 
-SIGNS = (b"chart", b"map", b"plot", b"vega", b"encoding", b"layout", b"feature", b"topology", b"labels", b"histogram")
+SIGNS = ("chart", "map", "plot", "vega", "encoding", "layout", "typefeature", "topology", "labels", "histogram")
 """Every result that holds a visual has one of these among its letters."""
 
 _KINDS = {"chart": "chart", "plotly": "chart", "histogram": "chart"}

@@ -4,17 +4,22 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from ...text import segments
 from ...text.mentions import Span, asserted, clause, cues, plain, terms
 from ...verdict import Citation
+from ..results import limited
 from .rule import Rule
 
 _CELL = re.compile(r"[^|\n]+")
 _RULER = re.compile(r"[\s|:-]+")
 _DATE_OR_CODE = re.compile(r"\d{4}-\d\d|[A-Za-z]+-?\d")
 _AMOUNT = re.compile(r"\d[,.٬٫]\d|\d{5}")
+_FARTHEST = 300
+_MOST_COLUMNS = 100
+_MOST_PIECES = 200
+"""How far a heading, a header cell or a "these" reaches."""
 _DECORATION = " \t\n*_>-•([\u200e\u200f"
 
 
@@ -38,6 +43,7 @@ class Layout:
         amounts = (citation for citation in citations if not _DATE_OR_CODE.match(citation.value))
         self.figures = sorted(amounts, key=lambda citation: citation.start)
         self.pieces = [piece for unit in segments.units(answer) for piece in _pieces(answer, unit)]
+        self._rightly_named: dict[tuple[str, ...], set[Piece]] = {}
 
     def asserts(self, phrases: tuple[str, ...]) -> bool:
         return any(asserted(self.plain.text, self._mentions(phrases)))
@@ -52,7 +58,7 @@ class Layout:
                 yield span, self._described(span, self.plain.span(*clause(self.plain.text, start, end)), rule)
 
     def _mentions(self, phrases: tuple[str, ...]) -> list[Span]:
-        return [found.span() for found in terms(phrases).finditer(self.plain.text)]
+        return [found.span() for found in limited(terms(phrases).finditer(self.plain.text), "governed terms")]
 
     def _is_aside(self, start: int, end: int) -> bool:
         """Whether the term is asked about, or is what a figure is compared with."""
@@ -65,7 +71,7 @@ class Layout:
         return any(len(gap.split()) <= 3 and not any(map(str.isdigit, gap)) for gap in before + after)
 
     def _described(self, term: Span, own_clause: Span, rule: Rule) -> list[Citation]:
-        at = bisect_right(self.pieces, term[0], key=lambda piece: piece.start) - 1
+        at = self._place(term)
         piece = self.pieces[at]
         if piece.kind == "row":
             return self._in_table(at, term)
@@ -73,12 +79,18 @@ class Layout:
             return [_nearest(near, term)]
         if _AMOUNT.search(self.answer, *own_clause):
             return []  # the term has a figure of its own, which is not cited
+        own_words = plain(self.answer[max(own_clause[0], piece.start) : term[0]]).text.lstrip(_DECORATION)
+        is_gloss = bool(cues("glosses").match(own_words) or cues("pointers").match(own_words))
         if in_sentence := self._within(piece.start, piece.end):
-            return [] if self._named_rightly(piece, rule) else [_nearest(in_sentence, term)]
+            figure = _nearest(in_sentence, term)
+            between = plain(self.answer[min(figure.end, term[1]) : max(figure.start, term[0])][-_FARTHEST:]).text
+            is_apart = ";" in between or "؛" in between or cues("conjunctions").search(between)
+            return [figure] if is_gloss or not (is_apart or self._named_rightly(piece, rule)) else []
         text = self.answer[piece.start : piece.end]
-        if piece.kind == "heading" or text.rstrip(_DECORATION).endswith(":") or _is_bold_line(text):
+        opening = plain(text[:_FARTHEST]).text.lstrip(_DECORATION)
+        if piece.kind == "heading" or _is_lead_in(text) or cues("lead_ins").match(opening):
             return self._figures_of(self._introduced(at), rule)
-        if cues("pointers").match(plain(text).text.lstrip(_DECORATION)):
+        if cues("pointers").match(opening) and (is_gloss or not cues("conjunctions").search(opening)):
             return self._figures_of(self._pointed_at(at), None) or self._figures_of(self._introduced(at), rule)
         return []
 
@@ -87,8 +99,15 @@ class Layout:
         return self.figures[first:last]
 
     def _named_rightly(self, piece: Piece, rule: Rule) -> bool:
-        text = plain(self.answer[piece.start : piece.end]).text
-        return any(asserted(text, (found.span() for found in terms(rule.described_as).finditer(text))))
+        if rule.described_as not in self._rightly_named:
+            spans = asserted(self.plain.text, self._mentions(rule.described_as))
+            self._rightly_named[rule.described_as] = {
+                self.pieces[self._place(self.plain.span(*span))] for span in spans
+            }
+        return piece in self._rightly_named[rule.described_as]
+
+    def _place(self, term: Span) -> int:
+        return bisect_right(self.pieces, term[0], key=lambda piece: piece.start) - 1
 
     def _figures_of(self, pieces: list[Piece], rule: Rule | None) -> list[Citation]:
         """With a rule, figures that their own sentence describes rightly are left out."""
@@ -97,7 +116,7 @@ class Layout:
 
     def _introduced(self, at: int) -> list[Piece]:
         """The list, table or paragraph that a heading or a lead-in opens."""
-        opener, following = self.pieces[at], self.pieces[at + 1 : at + 200]
+        opener, following = self.pieces[at], self.pieces[at + 1 : at + _MOST_PIECES]
         if opener.kind == "item":
             return list(takewhile(lambda piece: piece.indent > opener.indent, following))
         filled = [piece for piece in following if piece.kind != "blank"]
@@ -109,7 +128,7 @@ class Layout:
 
     def _pointed_at(self, at: int) -> list[Piece]:
         """The sentence, list or table that "these" looks back to."""
-        before = [piece for piece in reversed(self.pieces[max(0, at - 200) : at]) if piece.kind != "blank"]
+        before = [piece for piece in reversed(self.pieces[max(0, at - _MOST_PIECES) : at]) if piece.kind != "blank"]
         if not before or before[0].kind == "sentence" or self.pieces[at].kind == "item":
             return before[:1]
         return list(takewhile(lambda piece: piece.kind == before[0].kind, before))[::-1]
@@ -118,14 +137,16 @@ class Layout:
         row = self.pieces[at]
         cells = self._cells(row)
         column = next((index for index, (_, end) in enumerate(cells) if term[0] < end), 0)
-        below = list(takewhile(lambda piece: piece.kind == "row", self.pieces[at + 1 : at + 200]))
+        below = list(takewhile(lambda piece: piece.kind == "row", self.pieces[at + 1 : at + _MOST_PIECES]))
         if below and _RULER.fullmatch(self.answer, below[0].start, below[0].end):
             under = (span for piece in below for span in self._cells(piece)[column : column + 1])
             return [figure for span in under for figure in self._within(*span)]
         return (self._within(*cells[column]) if cells else []) or self._within(row.start, row.end)
 
     def _cells(self, row: Piece) -> list[Span]:
-        return [cell.span() for cell in _CELL.finditer(self.answer, row.start + row.indent, row.end)]
+        return [
+            cell.span() for cell in islice(_CELL.finditer(self.answer, row.start + row.indent, row.end), _MOST_COLUMNS)
+        ]
 
 
 def _pieces(answer: str, unit: segments.Unit) -> Iterator[Piece]:
@@ -137,5 +158,5 @@ def _nearest(figures: list[Citation], term: Span) -> Citation:
     return min(figures, key=lambda figure: max(figure.start - term[1], term[0] - figure.end))
 
 
-def _is_bold_line(text: str) -> bool:
-    return text.startswith("**") and text.rstrip().endswith("**")
+def _is_lead_in(text: str) -> bool:
+    return text.rstrip(_DECORATION).endswith(":") or (text.startswith("**") and text.rstrip().endswith("**"))
