@@ -1,0 +1,156 @@
+"""The two halves of a replay. Both are pure, so they can run anywhere, and again after a worker is lost."""
+
+import hashlib
+import pickle
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+from groundwire import GroundwireError, Guard
+
+from ..results import InputError, Result
+from ..traces import Span, Step
+from ..traces.containers import decode_chunk
+from ..traces.containers.chunks import MALFORMED, Chunk
+from ..traces.dialects import Dialect, load_dialects, read_step
+from ..traces.rebuilding import Answer, rebuild
+from ..traces.rebuilding.links import Link, find_links
+from ..traces.spans import SECOND, to_datetime
+from .parity import change, recheck
+from .prices import Prices
+from .selection import Selection
+
+
+class Piece(NamedTuple):
+    """The steps that one task read of one trace."""
+
+    start: int
+    steps: bytes
+    links: list[tuple[int, bool, int, int]]
+    """`Link`s, each with its key as a number. The first is the trace's id."""
+
+
+@dataclass(slots=True)
+class Scan:
+    pieces: list[Piece] = field(default_factory=list)
+    problems: list[InputError] = field(default_factory=list)
+    spans: int = 0
+    calls: int = 0
+
+
+@dataclass
+class Job:
+    guard: Guard
+    prices: Prices
+    selection: Selection
+    keep_conversations: bool = True
+
+    @cached_property
+    def dialects(self) -> list[Dialect]:
+        return load_dialects(self.guard.policy.replay.dialects)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A guard holds locks and exporters, so each worker builds its own from the policy."""
+        policy = self.guard.policy
+        own = self.guard.graders[len(policy.build_graders()) :]
+        return _job_for, (policy, own, self.guard.fingerprint, self.prices, self.selection, self.keep_conversations)
+
+    def scan(self, chunks: list[Chunk]) -> Scan:
+        """Parse chunks, and reduce their spans to steps."""
+        scan = Scan()
+        traces: defaultdict[str, list[Step]] = defaultdict(list)
+        for item in chain.from_iterable(map(decode_chunk, chunks)):
+            scan.spans += isinstance(item, Span) and not item.is_log
+            step = item if isinstance(item, InputError) else self.read(item)
+            if isinstance(step, InputError):
+                scan.problems.append(step)
+            elif step:
+                scan.calls += step.kind in ("model", "guard")
+                traces[step.trace_id].append(step)
+        for trace_id, steps in traces.items():
+            try:
+                links = [Link(f"trace {trace_id}", True), *find_links(steps)]
+                packed = pickle.dumps(steps)
+            except MALFORMED as error:
+                scan.problems.append(_unreadable(steps[0], error))
+            else:
+                numbered = [(_number(key), is_tight, start, end) for key, is_tight, start, end in links]
+                scan.pieces.append(Piece(min(step.start for step in steps), packed, numbered))
+        return scan
+
+    def read(self, span: Span) -> Step | InputError | None:
+        if not span.span_id:  # a log record that was made outside any span stands alone
+            span.span_id = hashlib.sha256(ascii((span.start, span.events)).encode()).hexdigest()[:16]
+        span.trace_id = span.trace_id or span.span_id.zfill(32)
+        try:
+            return read_step(span, self.dialects)
+        except Exception as error:  # a user's dialect may raise anything
+            return InputError(f"{span.place}: span {span.span_id} cannot be read: {type(error).__name__}")
+
+    def grade_groups(self, groups: list[list[bytes]]) -> list[Result | InputError]:
+        """Each group is the pieces of traces that belong together."""
+        unpacked = ([step for piece in group for step in pickle.loads(piece)] for group in groups)
+        return [item for steps in unpacked for item in self.grade(steps)]
+
+    def grade(self, steps: list[Step]) -> Iterable[Result | InputError]:
+        try:
+            answers = rebuild(steps, self.guard.policy.replay.answer_tools)
+        except MALFORMED as error:
+            return [_unreadable(steps[0], error)]
+        return [self._result(answer) for answer in answers if self.selection.admits(answer)]
+
+    def _result(self, answer: Answer) -> Result:
+        conversation, step, recorded = answer.conversation, answer.step, answer.recorded
+        comparison: dict[str, Any] = {"recorded": None, "parity": None, "change": None}
+        if recorded:
+            conversation, verdict, comparison["parity"] = recheck(self.guard, conversation, recorded)
+            comparison["change"] = change(self.guard, conversation, verdict, recorded)
+            comparison["recorded"] = {
+                **{key: getattr(recorded, key) for key in ("action", "status", "policy", "attempts", "mode")},
+                "rules": sorted({f"{finding[0]}.{finding[1]}" for finding in recorded.findings}),
+            }
+        else:
+            verdict = self.guard.check(conversation)
+        turn, spends, time = conversation.messages[conversation.turn_start :], answer.spends, to_datetime(step.end)
+        tools = [made.name for message in turn for made in message.calls]
+        tools += [message.name for message in turn if message.role == "tool" and message.name]
+        costs = [self.prices.cost(s.model, s.input_tokens, s.output_tokens, s.cached_tokens) for s in spends]
+        details = {
+            "trace_id": step.trace_id,
+            "span_id": step.span_id,
+            "session_id": answer.session_id,
+            "service": step.service,
+            "model": answer.model,
+            "time": time and time.isoformat(),
+            "tools": sorted(set(filter(None, tools))),
+            "input_tokens": _total([spend.input_tokens for spend in spends]),
+            "output_tokens": _total([spend.output_tokens for spend in spends]),
+            "cost": None if None in costs or not costs else round(sum(filter(None, costs)), 12),
+            # The guard's span alone does not cover the model's time.
+            "latency": round((step.end - answer.began) / SECOND, 6) if answer.calls and answer.began else None,
+            **comparison,
+        }
+        return Result(step.span_id, verdict, step.place, conversation if self.keep_conversations else None, details)
+
+
+def _job_for(policy: Any, graders: Any, fingerprint: str, *settings: Any) -> Job:
+    guard = Guard(policy, graders=graders)
+    if guard.fingerprint != fingerprint:
+        raise GroundwireError("a worker's graders differ from these; install the same versions on every worker")
+    return Job(guard, *settings)
+
+
+def _unreadable(step: Step, error: Exception) -> InputError:
+    return InputError(f"{step.place}: trace {step.trace_id} cannot be rebuilt: {type(error).__name__}")
+
+
+def _total(counts: list[int | None]) -> int | None:
+    return sum(known) if (known := [count for count in counts if count is not None]) else None
+
+
+def _number(key: str) -> int:
+    """The same in every process, which `hash` is not."""
+    return int.from_bytes(hashlib.blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest(), signed=True)

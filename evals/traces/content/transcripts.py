@@ -1,0 +1,237 @@
+"""Read the messages in a payload, however a framework wrapped them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from groundwire import Message, ToolCall
+from groundwire.conversation import FEEDBACK_MARKER, Role
+from groundwire.errors import ConversationError
+from groundwire.formats.blocks import HOSTED_RESULTS, as_text
+from groundwire.formats.messages import read_message
+
+from .damage import CUT, Loss, decode, loss_of, without_last_token
+from .parts import Lost, Part, is_part, read_call, read_part, read_response
+
+_ROLE_NAMES: dict[Role, tuple[str, ...]] = {
+    "system": ("system", "developer"),
+    "user": ("user", "human"),
+    "assistant": ("assistant", "ai", "model", "chatbot", "agent", "tool-call", "tool_call"),
+    "tool": ("tool", "function", "ipython", "tool-response", "tool_response"),
+}
+_ROLES = {name: role for role, names in _ROLE_NAMES.items() for name in names}
+_THOUGHTS = {"thinking", "reasoning", "remove"}
+_SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction", "system_instructions")
+_INPUT_KEYS = ("messages", "contents", "input", "inputs", "prompt", "prompts", "args", "kwargs")
+_OUTPUT_KEYS = ("choices", "candidates", "generations", "messages", "message", "output", "outputs", "update")
+_OUTPUT_KEYS += ("content", "text", "completion", "response", "result", "answer", "final_output")
+_ALTERNATIVES = {"choices", "candidates", "generations"}
+
+
+@dataclass(slots=True)
+class Transcript:
+    messages: list[Message] = field(default_factory=list)
+    """All that could be read, damaged messages included."""
+    damaged: list[Message] = field(default_factory=list)
+    loss: Loss | None = None
+    is_bare: bool = False
+    """Whether the payload was plain text or data, with no roles."""
+
+    @property
+    def whole(self) -> list[Message]:
+        damaged = set(map(id, self.damaged))
+        return [message for message in self.messages if id(message) not in damaged] if damaged else self.messages
+
+
+def read_transcript(payload: Any, role: Role, limits: Collection[int] = ()) -> Transcript:
+    """`role` is who speaks where the payload does not say. `limits` are the lengths that values were cut to."""
+    reader, value = _Reader(role, limits), decode(payload)
+    try:
+        understood = reader.walk(value)
+    except RecursionError:
+        return Transcript(loss="unreadable")
+    if not understood and value not in ("", [], {}, None):
+        if role == "user" and not isinstance(value, str):
+            return Transcript(loss=loss_of(as_text(payload), limits) or "unreadable")
+        reader.read.is_bare = True
+        reader.add(Message(role, value if isinstance(value, str) else as_text(payload)), _cut(value))
+    # A request may be cut after its messages, among the tools' schemas.
+    has_all = isinstance(value, dict) and any(message.role == "system" for message in reader.read.messages)
+    if isinstance(payload, str) and not has_all:
+        reader.read.loss = reader.read.loss or _cut(value) or loss_of(payload, limits)
+    return reader.read
+
+
+def _cut(value: Any) -> Loss | None:
+    while isinstance(value, list) and value:
+        value = value[-1]
+    return "cut" if isinstance(value, dict) and CUT in value else None
+
+
+class _Reader:
+    def __init__(self, role: Role, limits: Collection[int]) -> None:
+        self.role, self.limits, self.read = role, limits, Transcript()
+
+    def add(self, message: Message, loss: Loss | None = None) -> None:
+        if own := loss_of(message.text, self.limits):
+            message = replace(message, text=without_last_token(message.text) if own == "cut" else "")
+        self.read.messages.append(message)
+        if loss := own or loss:
+            self.read.damaged.append(message)
+            # What the assistant said earlier is no evidence, so only the loss of a reply matters.
+            if message.role != "assistant" or self.role == "assistant" or loss == "cut":
+                self.read.loss = self.read.loss or loss
+
+    def walk(self, value: Any) -> bool:
+        """Read every message in `value`, and say whether it held any."""
+        if isinstance(value, dict):
+            return self._walk_object(value)
+        if not isinstance(value, list) or not value:
+            return False
+        if all(map(is_part, value)) and not any("role" in part or "call_id" in part for part in value):
+            self._add_message({"content": value}, self.role)
+            return True
+        if len(value) == 2 and isinstance(value[0], str) and value[0] in _ROLES:
+            self._add_message({"content": value[1]}, _ROLES[value[0]])
+            return True
+        understood = [self.walk(decode(item)) for item in value]
+        if any(understood) and not understood[-1] and _cut(value):
+            self.add(Message("assistant"), "cut")
+        elif any(understood) and not all(understood) and self.role == "user":
+            self.read.loss = self.read.loss or "dropped"
+        return any(understood)
+
+    def _walk_object(self, value: dict[str, Any]) -> bool:
+        label = value.get("role") or value.get("type")
+        if "lc" in value and isinstance(value.get("kwargs"), dict):  # a serialised LangChain object
+            named = value["id"][-1] if isinstance(value.get("id"), list) and value["id"] else None
+            return self._walk_object({"type": named, **value["kwargs"]})
+        if isinstance(label, str):
+            label = label if label in _ROLES else _plain_label(label)
+            if isinstance(value.get("data"), dict) and label in _ROLES:
+                return self._walk_object({"type": label, **value["data"]})
+            if label in _ROLES and not (label == "function" and "function" in value):
+                self._add_message(value, _ROLES[label])
+                return True
+            if label in _THOUGHTS or self._add_item(value, label):
+                return True
+        if self.role != "user" and (value.get("tool_calls") or isinstance(value.get("parts"), list)):
+            self._add_message(value, self.role)
+            return True
+        return self._walk_wrapper(value)
+
+    def _walk_wrapper(self, value: dict[str, Any]) -> bool:
+        """A request, a response or a framework's state."""
+        if self.role == "user":
+            config = value["config"] if isinstance(value.get("config"), dict) else value
+            for prompt in filter(None, map(config.get, _SYSTEM_KEYS)):
+                self._add_message(prompt if isinstance(prompt, dict) else {"content": prompt}, "system")
+        for key in _INPUT_KEYS if self.role == "user" else _OUTPUT_KEYS:
+            inner = value.get(key)
+            if key in _ALTERNATIVES and isinstance(inner, list):
+                inner = inner[:1]
+            if self.walk(inner):
+                return True
+            if key == "prompts" and isinstance(inner, list) and inner:
+                inner = inner[0]
+            if isinstance(inner, str) and (self.role == "user" or _is_envelope(value)):
+                self.read.is_bare = key not in ("content", "text")
+                self.add(Message(self.role, inner), _cut(value))
+                return True
+        return False
+
+    def _add_item(self, item: dict[str, Any], kind: str) -> bool:
+        """An item of the Responses API."""
+        if not kind.endswith(("_call", "_call_output", "item_reference", "compaction", "mcp_list_tools")):
+            return False
+        try:
+            for message in read_message(item):
+                is_withheld = kind in HOSTED_RESULTS and not message.text  # the provider's own search, say
+                self.add(message, _cut(item) or ("withheld" if is_withheld else None))
+        except ConversationError:
+            self.read.loss = self.read.loss or _cut(item) or "unreadable"
+        if kind in ("item_reference", "compaction") and not str(item.get("id")).startswith(("rs_", "msg_", "fc_")):
+            self.read.loss = self.read.loss or "withheld"
+        return True
+
+    def _add_message(self, message: dict[str, Any], role: Role) -> None:
+        content = message.get("parts", message.get("content", message.get("blocks")))
+        if isinstance(content, str) and content.startswith('[{"'):  # blocks that were encoded twice
+            blocks = decode(content)
+            if isinstance(blocks, list) and all(map(is_part, blocks)) and (role != "tool" or _has_result(blocks)):
+                content = blocks
+        loss = _cut(message) or _cut(content)
+        extras = message["additional_kwargs"] if isinstance(message.get("additional_kwargs"), dict) else {}
+        if role == "tool" and not _has_result(content):
+            if not _is_tool_definition(message):
+                body = {"content": content} if "parts" in message or "blocks" in message else {}
+                self._add_parts([read_response({**extras, **message, **body})], role, loss)
+            return
+        blocks = content if isinstance(content, list) else [] if content is None else [content]
+        parts = [part for block in blocks for part in read_part(block)]
+        if role == "assistant":
+            calls = decode(message.get("tool_calls") or extras.get("tool_calls") or message.get("function_call") or [])
+            listed = [read_call(call) for call in (calls if isinstance(calls, list) else [calls]) if type(call) is dict]
+            parts = [part for part in parts if not (listed and isinstance(part, ToolCall))] + list(listed)
+            parts += [refusal] if isinstance(refusal := message.get("refusal"), str) else []
+        if not parts and (loss or not blocks):
+            parts = [Lost()]
+        self._add_parts(parts, "summary" if extras.get("lc_source") == "summarization" else role, loss)
+
+    def _add_parts(self, parts: list[Part], role: Role, loss: Loss | None) -> None:
+        """One message may hold a whole turn, so each result ends what was said before it."""
+        texts: list[str] = []
+        calls: list[ToolCall] = []
+        lost: Loss | None = None
+
+        def flush() -> None:
+            if texts or calls or lost:
+                texts.sort(key=lambda text: text.startswith(FEEDBACK_MARKER))
+                damage = next(filter(None, (loss_of(text, self.limits) for text in texts)), None) if texts[1:] else None
+                text = ("" if role == "assistant" else "\n").join(texts)
+                self.add(Message(role, text, calls=tuple(calls)), loss or lost or damage)
+            texts.clear()
+            calls.clear()
+
+        for part in parts:
+            if isinstance(part, str):
+                texts.append(part)
+            elif isinstance(part, ToolCall):
+                calls.append(part)
+            elif (result := part.result if isinstance(part, Lost) else part) is None:
+                lost = "hidden"
+            else:
+                if role == "assistant":
+                    flush()
+                last = loss if part is parts[-1] else None
+                self.add(result, last or ("hidden" if isinstance(part, Lost) else None))
+        flush()
+
+
+def _plain_label(label: str) -> str:
+    """`AIMessageChunk` and `MessageRole.USER` name roles too."""
+    return label.lower().rpartition(".")[2].removesuffix("chunk").removesuffix("message")
+
+
+def _is_envelope(value: dict[str, Any]) -> bool:
+    """Whether an object wraps a reply, and is not itself a structured answer that has a key such as `text`."""
+    return len(value.keys() - {CUT}) == 1 or not value.keys().isdisjoint(
+        ("finish_reason", "generation_info", "usage", "kwargs", "input", "tool_calls", "additional_kwargs")
+    )
+
+
+def _has_result(content: Any) -> bool:
+    """Whether the content is result parts, and not a result that happens to be a list."""
+    return isinstance(content, list) and any(
+        is_part(part) and any(isinstance(read, Message) or getattr(read, "result", None) for read in read_part(part))
+        for part in content
+        if isinstance(part, dict) and part.get("type") not in ("text", "document")
+    )
+
+
+def _is_tool_definition(message: dict[str, Any]) -> bool:
+    """Langfuse appends the tools' schemas to the input, as messages."""
+    content = message.get("content")
+    if not isinstance(content, dict) or message.get("tool_call_id"):
+        return False
+    return not content.keys().isdisjoint(("function", "parameters", "input_schema", CUT))

@@ -1,0 +1,28 @@
+"""LangSmith's OpenTelemetry export. Every kind of run uses the same two keys."""
+
+from ..spans import Span
+from ..steps import Kind, Step
+from .fields import text
+
+_SETTING = "unset LANGSMITH_HIDE_INPUTS and LANGSMITH_HIDE_OUTPUTS"
+_KINDS: dict[str, Kind] = {"llm": "model", "tool": "tool", "retriever": "retriever", "chain": "chain"}
+
+
+def read(span: Span) -> Step | None:
+    attributes = span.attributes
+    if "langsmith.span.kind" not in attributes:
+        return None
+    kind = _KINDS.get(str(attributes["langsmith.span.kind"]).lower())
+    if kind is None:
+        return Step("other")
+    given, returned = attributes.get("gen_ai.prompt"), attributes.get("gen_ai.completion")
+    returned = None if returned == "{}" else returned  # how hidden content is written
+    if kind in ("tool", "retriever"):
+        return Step(kind, outputs=(returned,), name=text(attributes, "gen_ai.tool.name") or span.name)
+    return Step(
+        kind,
+        (given,),
+        (returned,),
+        previous_id=text(attributes, "langsmith.metadata.previous_response_id"),
+        setting=_SETTING,
+    )

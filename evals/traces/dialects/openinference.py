@@ -1,0 +1,73 @@
+"""OpenInference."""
+
+from typing import Any
+
+from ..spans import Span
+from ..steps import Kind, Step
+from .fields import count, items, mapping, previous_id, text, unflatten, with_usage
+
+_SETTING = "unset the OPENINFERENCE_HIDE_* variables"
+_KINDS: dict[str, Kind] = {
+    "LLM": "model",
+    "TOOL": "tool",
+    "RETRIEVER": "retriever",
+    "RERANKER": "retriever",
+    "AGENT": "agent",
+    "CHAIN": "chain",
+    "GUARDRAIL": "aside",
+    "EVALUATOR": "aside",
+}
+
+
+def read(span: Span) -> Step | None:
+    attributes = span.attributes
+    if "openinference.span.kind" not in attributes and not (span.dropped and "llm.model_name" in attributes):
+        return None
+    kind = _KINDS.get(str(attributes.get("openinference.span.kind", "LLM")).upper(), "other")
+    given, returned = attributes.get("input.value"), attributes.get("output.value")
+    if kind == "tool":
+        call_id = text(attributes, "tool_call.id", "tool.id")
+        return Step(kind, outputs=(returned,), name=text(attributes, "tool.name") or span.name, call_id=call_id)
+    if kind == "retriever":
+        listed = unflatten(attributes, "retrieval.documents.") or unflatten(attributes, "reranker.output_documents.")
+        return Step(kind, outputs=(listed, returned), name=span.name)
+    if kind != "model":
+        return Step(kind) if kind in ("other", "aside") else Step(kind, (given,), (returned,), setting=_SETTING)
+    step = Step(
+        kind,
+        inputs=(_messages(attributes, "llm.input_messages."), given),
+        outputs=(_messages(attributes, "llm.output_messages."), returned),
+        name=text(attributes, "llm.model_name"),
+        previous_id=previous_id(attributes.get("llm.invocation_parameters")),
+        finish_reason=text(attributes, "llm.finish_reason"),
+        input_tokens=count(attributes, "llm.token_count.prompt"),
+        output_tokens=count(attributes, "llm.token_count.completion"),
+        cached_tokens=count(attributes, "llm.token_count.prompt_details.cache_read"),
+        setting=_SETTING,
+    )
+    return with_usage(step, mapping(mapping(returned).get("usage"))) if span.dropped and not step.input_tokens else step
+
+
+def _messages(attributes: dict[str, Any], prefix: str) -> list[Any] | None:
+    listed = unflatten(attributes, prefix)
+    return listed and [_message(_inside(item, "message")) for item in listed]
+
+
+def _message(message: dict[str, Any]) -> dict[str, Any]:
+    if "contents" in message:  # some producers write the same text to `content` as well
+        blocks = [_inside(item, "message_content") for item in items(message.pop("contents"))]
+        if not message.get("content") or any(block.get("type") == "text" for block in blocks):
+            message["content"] = [block for block in blocks if block.get("type") != "tool_use"]
+    if "tool_calls" in message:
+        message["tool_calls"] = [_inside(item, "tool_call") for item in items(message["tool_calls"]) if item]
+    elif "function_call_name" in message:
+        call = {"name": message["function_call_name"], "arguments": message.get("function_call_arguments_json")}
+        message["tool_calls"] = [call]
+    if message.get("tool_call_id") and message.get("role") == "user":  # Anthropic's and Gemini's results
+        message["role"] = "tool"
+    return message
+
+
+def _inside(item: dict[str, Any], key: str) -> dict[str, Any]:
+    inner = item.get(key)
+    return inner if isinstance(inner, dict) else {}

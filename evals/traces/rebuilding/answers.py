@@ -1,0 +1,103 @@
+"""A rebuilt answer, and what its turn cost."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from groundwire import Conversation
+
+from ..content.damage import Loss
+from ..spans import to_datetime
+from ..steps import Step
+from .calls import Call
+from .history import Historian
+
+if TYPE_CHECKING:
+    from .guarded import Recorded
+
+_CAUSES: dict[Loss, str] = {
+    "hidden": "was not recorded",
+    "cut": "was cut short; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT, or your backend's limit",
+    "dropped": "is incomplete; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT, and check that every span and log was exported",
+    "withheld": "stayed with the provider; ask it to include the results of its own tools",
+    "unlinked": "is in model calls that are not in these traces; replay the whole session",
+    "unreadable": "is in a format that no dialect reads; add one under [replay] dialects",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Spend:
+    """One model call's tokens."""
+
+    model: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cached_tokens: int | None = None
+
+
+@dataclass(slots=True)
+class Answer:
+    conversation: Conversation
+    step: Step
+    """The model call or the guard's span."""
+    session_id: str | None
+    model: str | None
+    calls: list[Call]
+    """Those that wrote it: more than one after a re-ask."""
+    recorded: "Recorded | None" = None
+    spends: list[Spend] = field(default_factory=list)
+    """Every model call of the turn."""
+    began: int = 0
+
+
+def gap(subject: str, loss: Loss, call: Call) -> str:
+    setting = call.known("setting") if loss == "hidden" else None
+    return f"{subject} {_CAUSES[loss]}{f'; {setting}' if setting else ''}"
+
+
+def conversation_before(call: Call, historian: Historian) -> Conversation:
+    history = historian.evidence(call)
+    gaps = (gap("some evidence", history.loss, call),) if history.loss else ()
+    return Conversation(tuple(history.messages), gaps=gaps, now=to_datetime(call.step.end))
+
+
+def answer_of(call: Call, historian: Historian) -> Answer:
+    before, reply = conversation_before(call, historian), historian.reply(call)
+    text = reply.text if call.submitted is None else call.submitted
+    if not text:  # the answer tool was passed a variable
+        text = next(
+            (result.text for span in historian.wrappers(call) if (result := historian.result_of(span)).text), ""
+        )
+    if reply.is_whole and text:
+        conversation = Conversation(before.messages, text, now=before.now, gaps=before.gaps)
+    else:
+        cause = gap("the answer", reply.loss or ("dropped" if call.step.dropped else "hidden"), call)
+        conversation = Conversation(before.messages, now=before.now, gaps=(cause,), captured=False)
+    return Answer(conversation, call.step, call.session, call.known("name"), [call])
+
+
+def charge(answers: list[Answer], calls: list[Call]) -> None:
+    """Give each model call to one answer: its own, the next in its trace, or one that read its tool's result."""
+    owners = {call: answer for answer in answers for call in answer.calls}
+    by_trace: defaultdict[str, list[Answer]] = defaultdict(list)
+    by_tool_call: defaultdict[str, list[Answer]] = defaultdict(list)
+    for answer in answers:
+        answer.began = answer.step.start
+        for trace_id in {answer.step.trace_id, *(step.trace_id for call in answer.calls for step in call.steps)}:
+            by_trace[trace_id].append(answer)
+        for message in answer.conversation.messages[answer.conversation.turn_start :]:
+            for made in message.calls:
+                by_tool_call[made.id].append(answer)
+    for call in calls:
+        readers = by_tool_call.get(call.reply.calls[0].id) if call.reply.calls and call.reply.calls[0].id else None
+        options = by_trace.get(call.step.trace_id) or readers
+        if not (owner := owners.get(call)) and options:
+            owner = options[min(bisect_left(options, call.step.start, key=lambda a: a.step.end), len(options) - 1)]
+        if owner:
+            tokens = (call.known("input_tokens"), call.known("output_tokens"), call.known("cached_tokens"))
+            owner.spends.append(Spend(call.known("name"), *tokens))
+            owner.began = min(owner.began, call.step.start)
+    for answer in answers:
+        if answer.recorded and not any(spend.input_tokens for spend in answer.spends):
+            answer.spends = [answer.recorded.spend]

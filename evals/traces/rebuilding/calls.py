@@ -1,0 +1,178 @@
+"""Model calls, each once however many instrumentations recorded it."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
+
+from groundwire import Message
+
+from ..content import Transcript, read_transcript
+from ..spans import SECOND
+from ..steps import Step
+from .replies import Reply, read_reply, submitted_answer
+from .tree import Tree
+
+CLOCK_SLACK = SECOND // 200
+"""Some SDKs round times to the millisecond."""
+_MOST_AT_ONCE = 200
+
+
+class Call:
+    def __init__(self, steps: list[Step], tree: Tree, answer_tools: Collection[str]) -> None:
+        self.steps, self._tree, self._answer_tools = steps, tree, answer_tools
+        self.step = steps[0]
+        """The outermost record, which names the call."""
+        self.limits = tree.limits(self.step)
+        intact = [output for step in steps for output in step.outputs if _is_intact(output, step)]
+        self.reply = read_reply(intact, self.limits)
+        self.may_lack_calls = not self.reply.is_whole
+        """Whether the reply may have had tool calls that were not recorded."""
+        if self.may_lack_calls and any(step.dropped for step in steps):
+            self.reply = read_reply([output for step in steps for output in step.outputs], self.limits)
+        self.is_guarded = False
+        """Whether a guard's span speaks for it."""
+        self.earlier: Call | None = None
+        """The same agent's call before this one, in the same trace."""
+        self.later: Call | None = None
+
+    def absorb(self, twin: "Call") -> None:
+        self.steps += twin.steps
+        if self.may_lack_calls and (twin.reply.is_whole or twin.reply.calls):
+            self.reply, self.may_lack_calls = twin.reply, twin.may_lack_calls
+
+    def known(self, field: str) -> Any:
+        """A field of `Step`, from the first record that has it."""
+        for step in self.steps:
+            if (value := getattr(step, field)) not in (None, ""):
+                return value
+        return None
+
+    @cached_property
+    def session(self) -> str | None:
+        return next(filter(None, map(self._tree.session, self.steps)), None)
+
+    @cached_property
+    def submitted(self) -> str | None:
+        return submitted_answer(self.reply, self._answer_tools)
+
+    @cached_property
+    def prompt(self) -> Transcript:
+        return read_prompt(self.steps, self.limits)
+
+    @cached_property
+    def is_reask(self) -> bool:
+        return bool(self.prompt.messages) and self.prompt.messages[-1].is_feedback
+
+    @property
+    def opening(self) -> str | None:
+        return opening_of(self.prompt.whole)
+
+
+def opening_of(messages: list[Message]) -> str | None:
+    """The first thing that the user said, which every call of a conversation repeats."""
+    return next((message.text for message in messages if message.role == "user"), None)
+
+
+def read_prompt(steps: list[Step], limits: Collection[int] = ()) -> Transcript:
+    """The fullest record of a call's input, with the system prompt wherever that was kept."""
+    records = []
+    for step in steps:
+        for payload in step.inputs:
+            records.append(record := read_transcript(payload, "user", limits))
+            if not _is_intact(payload, step):
+                record.loss = record.loss or "dropped"
+    best = max(records, key=_fullness) if len(records) > 1 else records[0] if records else Transcript()
+    if not best.loss and not any(message.role != "system" for message in best.messages):
+        losses = [record.loss for record in records if record.loss]
+        best.loss = losses[0] if losses else "dropped" if any(step.dropped for step in steps) else "hidden"
+    if not any(message.role == "system" for message in best.messages):
+        records += [read_transcript(step.system, "system", limits) for step in steps if step.system]
+        for record in reversed(records):
+            if system := [message for message in record.messages if message.role == "system"]:
+                damaged = [message for message in record.damaged if message.role == "system"]
+                best.messages, best.damaged = system + best.messages, damaged + best.damaged
+                best.loss = best.loss or (record.loss if damaged else None)
+                break
+    return best
+
+
+def _is_intact(payload: Any, step: Step) -> bool:
+    """Where attributes were dropped, only a single value is either all there or all gone."""
+    return not step.dropped or isinstance(payload, str)
+
+
+def _fullness(record: Transcript) -> tuple[bool, int, bool]:
+    sources = sum(message.role not in ("system", "assistant") and bool(message.text) for message in record.whole)
+    return bool(sources) and not record.is_bare, sources, not record.loss
+
+
+def find_calls(tree: Tree, answer_tools: Collection[str]) -> list[Call]:
+    """In the order that they began."""
+    calls = _without_twins([Call(steps, tree, answer_tools) for steps in _nests(tree) + _lone_agents(tree)])
+    latest: dict[tuple[str, int, str | None], Call] = {}
+    for call in calls:
+        thread = call.step.trace_id, id(tree.enclosing_tool(call.step)), call.session
+        if earlier := latest.get(thread):
+            call.earlier, earlier.later = earlier, call
+        latest[thread] = call
+    return calls
+
+
+def _nests(tree: Tree) -> list[list[Step]]:
+    """A model span inside another is the same call. One around several is really an agent."""
+    models = [step for step in tree.steps if step.kind == "model"]
+    inside: defaultdict[int, list[Step]] = defaultdict(list)
+    for step in models:
+        outer = next((above for above in tree.ancestors(step) if above.kind not in ("other", "chain", "guard")), None)
+        if outer and outer.kind == "model" and not any(above is step for above in tree.ancestors(outer)):
+            inside[id(outer)].append(step)
+    for step in models:
+        if len(inside.get(id(step), ())) > 1:
+            step.kind = "agent"
+            del inside[id(step)]
+    nested = {id(inner) for [inner] in inside.values()}
+    nests = [[step] for step in models if step.kind == "model" and id(step) not in nested]
+    for nest in nests:
+        while inner := inside.get(id(nest[-1])):
+            nest += inner
+    return [nest for nest in nests if nest[-1].kind == "model"]
+
+
+def _lone_agents(tree: Tree) -> list[list[Step]]:
+    """Where a trace has no model call, the outermost agent's span is the only record of the answer."""
+    covered = {step.trace_id for step in tree.steps if step.kind in ("model", "guard")}
+    agents = [step for step in tree.steps if step.kind == "agent" and step.outputs and step.trace_id not in covered]
+    return [[step] for step in agents if not any(up.kind == "agent" and up.outputs for up in tree.ancestors(step))]
+
+
+def _without_twins(calls: list[Call]) -> list[Call]:
+    distinct: list[Call] = []
+    running: list[Call] = []
+    for call in sorted(calls, key=lambda call: (call.step.start, -call.step.end)):
+        running = [other for other in running[-_MOST_AT_ONCE:] if other.step.end + CLOCK_SLACK >= call.step.start]
+        if twin := next((other for other in running if _are_twins(other, call)), None):
+            twin.absorb(call)
+        else:
+            distinct.append(call)
+            running.append(call)
+    return distinct
+
+
+def _are_twins(one: Call, other: Call) -> bool:
+    """Two calls at the same time are one if different instrumentations saw the same reply."""
+    if any(step.producer == other.step.producer for step in one.steps):
+        return False
+    ids = one.known("response_id"), other.known("response_id")
+    if all(ids) and ids[0] == ids[1]:
+        return True
+    if one.session and other.session and one.session != other.session and one.step.trace_id != other.step.trace_id:
+        return False
+    if one.reply.is_whole and other.reply.is_whole:
+        return _gist(one.reply) == _gist(other.reply)
+    tokens = [(call.known("input_tokens"), call.known("output_tokens")) for call in (one, other)]
+    return tokens[0] == tokens[1] and all(tokens[0])
+
+
+def _gist(reply: Reply) -> object:
+    return [call.name for call in reply.calls] or reply.text.strip()

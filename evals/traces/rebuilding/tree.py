@@ -1,0 +1,134 @@
+"""Put steps into their traces: each span once, with its log records, under its parent."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from operator import attrgetter
+
+from ..steps import Step
+
+_DEEPEST = 200
+"""Also ends a walk round a cycle of parents."""
+_MOST_SOURCES = 2000
+
+Key = tuple[str, str]
+_start = attrgetter("start")
+
+
+class Tree:
+    def __init__(self, steps: Iterable[Step]) -> None:
+        self._by_id: dict[Key, Step] = {}
+        logs: defaultdict[Key, list[Step]] = defaultdict(list)
+        for step in steps:
+            key = step.trace_id, step.span_id
+            if step.is_log:
+                logs[key].append(step)
+            elif (known := self._by_id.setdefault(key, step)) is not step:
+                self._by_id[key] = _merged(known, step)
+        for key, records in logs.items():
+            self._join(key, records)
+        self.steps = sorted(self._by_id.values(), key=attrgetter("start", "trace_id", "span_id"))
+        self._ancestors: dict[Key, list[Step]] = {}
+        self._sessions: dict[str, set[str]] = defaultdict(set)
+        self._sources: dict[str, list[Step]] = defaultdict(list)
+        self._longest: dict[str | None, int] = defaultdict(int)
+        self._cut: set[tuple[str | None, int]] = set()
+        for step in self.steps:
+            if step.session_id:
+                self._sessions[step.trace_id].add(step.session_id)
+            if step.kind in ("tool", "retriever"):
+                self._sources[step.trace_id].append(step)
+            if step.longest > self._longest[step.service]:
+                self._longest[step.service] = step.longest
+            if step.looks_cut:
+                self._cut.add((step.service, step.longest))
+
+    def ancestors(self, step: Step) -> list[Step]:
+        """Nearest first, as far as they were recorded."""
+        if (found := self._ancestors.get(key := (step.trace_id, step.span_id))) is None:
+            found, parent = [], self._by_id.get((step.trace_id, step.parent_id))
+            while parent and parent is not step and len(found) < _DEEPEST:
+                found.append(parent)
+                parent = self._by_id.get((step.trace_id, parent.parent_id))
+            self._ancestors[key] = found
+        return found
+
+    def enclosing_tool(self, step: Step) -> Step | None:
+        for above in self.ancestors(step):
+            if above.kind in ("tool", "retriever", "aside"):
+                return above
+        return None
+
+    def session(self, step: Step) -> str | None:
+        """The span's own, else an ancestor's, else the only one in its trace."""
+        if step.session_id:
+            return step.session_id
+        known = self._sessions.get(step.trace_id, ())
+        if len(known) <= 1:
+            return next(iter(known), None)
+        return next((above.session_id for above in self.ancestors(step) if above.session_id), None)
+
+    def limits(self, step: Step) -> tuple[int, ...]:
+        """The length that this service's values were cut to. One longer value shows that there is no limit."""
+        if not self._cut:
+            return ()
+        longest = self._longest[step.service]
+        return (longest,) if (step.service, longest) in self._cut else ()
+
+    def sources(self, step: Step, since: int = 0, until: int | None = None) -> Iterator[Step]:
+        """The tools and retrievers that began before `step`, for the same agent and session."""
+        listed = self._sources.get(step.trace_id, [])
+        end = bisect_left(listed, (step.start if until is None else until) + 1, key=_start)
+        for source in listed[max(bisect_left(listed, since, key=_start), end - _MOST_SOURCES) : end]:
+            if self.enclosing_tool(source) is self.enclosing_tool(step) and self.session(source) == self.session(step):
+                yield source
+
+    def _join(self, key: Key, records: list[Step]) -> None:
+        """Log records describe their span if it is a model call. Otherwise they are calls made within it."""
+        span = self._by_id.get(key)
+        if span and span.kind not in ("model", "other", "chain", "agent"):
+            span.outputs += tuple(output for record in records for output in record.outputs)
+            return
+        rounds = _rounds([record for record in records if record.kind == "model"])
+        if span and span.kind == "model" and len(rounds) == 1:
+            span.absorb(rounds[0])
+            span.longest, span.looks_cut = max((step.longest, step.looks_cut) for step in (span, rounds[0]))
+            return
+        for number, call in enumerate(call for call in rounds if call.outputs):
+            if span or number:
+                call.span_id, call.parent_id = f"{call.span_id}-{number + 1}", call.span_id
+            self._by_id[call.trace_id, call.span_id] = call
+
+
+def _merged(one: Step, other: Step) -> Step:
+    """A span that was exported twice. One copy may hold content that the other lacks."""
+    if one.kind != other.kind:
+        return other if one.kind == "other" else one
+    if (one.inputs, one.outputs) != (other.inputs, other.outputs):
+        one.absorb(other)
+    return one
+
+
+def _rounds(records: list[Step]) -> list[Step]:
+    """One step for each run of records that ends with a reply."""
+    rounds: list[Step] = []
+    moment: list[Step] = []
+    for record in sorted(records, key=lambda record: (record.start, bool(record.outputs))):
+        moment = moment if moment and moment[0].start == record.start else []
+        if any((record.inputs, record.outputs) == (seen.inputs, seen.outputs) for seen in moment[-_DEEPEST:]):
+            continue
+        moment.append(record)
+        if not rounds or (rounds[-1].outputs and (record.inputs or record.outputs)):
+            rounds.append(replace(record, inputs=(), outputs=(), is_log=False))
+        _extend(rounds[-1], record)
+    return rounds
+
+
+def _extend(call: Step, record: Step) -> None:
+    """Lists are further messages of one input; anything else is another record of the whole of it."""
+    inputs = call.inputs
+    call.absorb(record)
+    call.end, call.is_log = max(call.end, record.end), False
+    if len(inputs) == len(record.inputs) == 1 and isinstance(inputs[0], list) and isinstance(record.inputs[0], list):
+        call.inputs = (inputs[0] + record.inputs[0],)

@@ -1,0 +1,60 @@
+"""What a span means to replay, whichever dialect it was written in."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Kind = Literal["model", "tool", "retriever", "agent", "chain", "aside", "guard", "other"]
+"""An `aside` is a judge or another guardrail: the model calls beneath it answer no user."""
+
+
+@dataclass
+class Step:
+    """What a dialect finds in one span. It points at the content and leaves the decoding to replay.
+
+    A payload is text, JSON text or plain data, in the message format of any major provider or framework.
+    """
+
+    kind: Kind
+    inputs: tuple[Any, ...] = ()
+    """Payloads that each hold the whole input. Replay takes the fullest, and ignores a None."""
+    outputs: tuple[Any, ...] = ()
+    """The same for a model's reply, a tool's result or a retriever's documents."""
+    system: Any = None
+    """The system prompt, where it is recorded apart from the input."""
+    name: str | None = None
+    """The model or the tool."""
+    call_id: str | None = None
+    session_id: str | None = None
+    response_id: str | None = None
+    previous_id: str | None = None
+    """The response, or the conversation on the provider's side, that this request continues."""
+    finish_reason: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_tokens: int | None = None
+    setting: str = ""
+    """What to do so that this instrumentation records content."""
+
+    # Replay copies the rest from the span.
+    trace_id: str = ""
+    span_id: str = ""
+    parent_id: str = ""
+    start: int = 0
+    end: int = 0
+    producer: str = ""
+    """The instrumentation and the span's name."""
+    service: str | None = None
+    error: str | None = None
+    dropped: bool = False
+    longest: int = 0
+    """The length of the span's longest value."""
+    looks_cut: bool = False
+    is_log: bool = False
+    place: str = ""
+
+    def absorb(self, other: "Step") -> None:
+        """Add what another record of the same span knows."""
+        inputs, outputs = self.inputs + other.inputs, self.outputs + other.outputs
+        known = vars(self)
+        known.update({key: value for key, value in vars(other).items() if not known.get(key)})
+        self.inputs, self.outputs = inputs, outputs
