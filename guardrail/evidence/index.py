@@ -14,8 +14,12 @@ from .names import Names
 from .paths import Key
 from .tree import Node, Place, Tree
 
+MIN_ID = 100
+"""A smaller number that equals an id, or is part of one, does so by chance."""
+
 _CACHED_CHARS = 12_000_000
 _POLICIES_PER_TEXT = 4
+_DENSITY_REACH = 5
 
 # Most strings with digits are one of these two, and need no parser.
 _PLAIN = re.compile(
@@ -74,6 +78,12 @@ class Index:
         middle = bisect_left(self._order, value, key=self.tree.sizes.__getitem__)
         return self._order[max(0, middle - reach) : middle + reach]
 
+    def is_dense(self, value: Decimal) -> bool:
+        """Whether most of the whole numbers next to this one are here too."""
+        size = int(abs(value))
+        neighbours = [size + gap for gap in range(-_DENSITY_REACH, _DENSITY_REACH + 1) if gap]
+        return size == abs(value) and sum(bool(self.between(each, each)) for each in neighbours) >= _DENSITY_REACH
+
     def spot(self, position: int) -> Spot:
         return self._written.get(position) or Spot(self.tree.owners[position], self.tree.slots[position])
 
@@ -111,7 +121,7 @@ class Index:
                     self.codes.setdefault(figure.code, []).append(spot)
                 if figure.moments:
                     self._dated.append(spot)
-                if figure.kind not in ("date", "time") and (figure.value or figure.kind != "identifier"):
+                if figure.kind not in ("date", "time") and (figure.value >= MIN_ID or figure.kind != "identifier"):
                     for reading in figure.readings:
                         self._written[len(self.tree.sizes)] = spot
                         self._add_number(abs(reading.value), node, key)

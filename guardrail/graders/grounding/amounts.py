@@ -7,6 +7,7 @@ from ...evidence.cells import Cell, Document
 from ...evidence.hints import Measure
 from ...evidence.index import Index
 from ...evidence.tree import Node
+from ...evidence.words import listed
 from ...figures import Figure, Reading, Unit
 from .answer import Match
 
@@ -71,7 +72,15 @@ def is_comparable(figure: Figure, cell: Cell) -> bool:
     held = cell.figure.kind if cell.figure else "quantity"
     if figure.kind in ("date", "time", "identifier") or held in ("date", "time", "identifier"):
         return figure.kind == held
+    if not cell.is_amount and (figure.kind != "quantity" or figure.unit):
+        return False
+    if figure.kind == "percent" and cell.name.is_money and not _is_ratio(cell):
+        return False
     return any(not fault for _, fault in conversions(figure, cell))
+
+
+def _is_ratio(cell: Cell) -> bool:
+    return bool(cell.measure.own.unit) or not cell.name.words.isdisjoint(listed("ratios", "changes"))
 
 
 def conversions(figure: Figure, cell: Cell) -> list[tuple[Decimal, str]]:

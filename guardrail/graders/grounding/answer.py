@@ -14,6 +14,7 @@ from ...limits import MAX_FIGURES
 from ...text.folding import fold
 from ...text.segments import Unit, sentences, units
 
+_HYPHENATED = re.compile(r"(?:-[^\W\d]{2,3}){1,2}-")
 _OBJECT_EDGE = re.compile(r"[{}]")
 
 
@@ -52,6 +53,8 @@ class Claim:
     header: range = range(0)
     """The words of its column's header, in a table."""
     matches: list[Match] = field(default_factory=list)
+    is_implied: bool = False
+    """Whether it is a word such as "a", which counts as a figure only if a named cell contradicts it."""
     is_name: bool = False
     """Whether it says which record is meant, as a date or an id does, and not how much."""
 
@@ -80,7 +83,7 @@ class Answer:
                 first, last = bisect_left(self.starts, start), bisect_left(self.starts, end)
                 self.sentences.append(Sentence(first, last, number, len(self.sentences)))
         self._firsts = [sentence.first for sentence in self.sentences]
-        for figure in figures:
+        for figure in _paired(figures, text):
             first = max(0, bisect_right(self.starts, figure.start) - 1)
             if self.starts and self.starts[first] + len(self.written[first]) <= figure.start:
                 first += 1
@@ -149,6 +152,23 @@ class Answer:
         return replace(
             figure, kind="percent" if hint.unit and hint.unit.name == "percent" else "quantity", unit=hint.unit
         )
+
+
+def _paired(figures: list[Figure], text: str) -> list[Figure]:
+    """Two numbers that are hyphenated into one word, as in "7-of-11", share their label as a range's ends do."""
+    joined: list[Figure] = []
+    for figure in figures:
+        previous = joined[-1] if joined else None
+        if (
+            previous
+            and not previous.ends
+            and not figure.ends
+            and _HYPHENATED.fullmatch(text, previous.end, figure.start)
+        ):
+            joined[-1] = Figure("range", previous.start, figure.end, ends=(previous, figure))
+        else:
+            joined.append(figure)
+    return joined
 
 
 def _without_allowed(figures: list[Figure], text: str, allow: tuple[str, ...]) -> list[Figure]:

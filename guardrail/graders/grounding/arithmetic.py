@@ -5,7 +5,6 @@ less a hit means, and past a threshold the search stops.
 """
 
 from collections.abc import Iterable, Iterator
-from datetime import date
 from decimal import Decimal
 from itertools import combinations, islice
 
@@ -13,7 +12,7 @@ from ...evidence.cells import Cell
 from ...evidence.tree import Field, Node
 from ...evidence.words import listed
 from ...figures import Figure
-from . import amounts, counts, formulas, signs
+from . import amounts, counts, elapsed, formulas, signs
 from .answer import Claim
 from .binding import Binder, Binding
 from .formulas import Formula, Term
@@ -39,6 +38,8 @@ class Arithmetic:
         self._binder, self._answer, self._rounded = binder, binder.answer, rounded
         self._known: dict[Claim, Term] = {}
         self._searches = 0
+        self.found: dict[tuple[str, Decimal], Formula] = {}
+        """What has been explained, by kind and value, so that a figure that is repeated gets the same formula."""
 
     def learn(self, claim: Claim, cell: Cell | None, value: Decimal | None = None) -> None:
         """Take a figure that has a source, or that was computed from some, as an operand for others."""
@@ -49,11 +50,22 @@ class Arithmetic:
     def explain(self, binding: Binding, in_answer_only: bool = False) -> Formula | None:
         claim, figure = binding.claim, binding.claim.figure
         self._searches += 1
-        if claim.is_name or figure.kind == "ordinal" or not figure.value or self._searches > _MAX_SEARCHES:
+        if self._searches > _MAX_SEARCHES:
             return None
+        if figure.kind == "date":
+            return None if claim.matches else elapsed.moved_date(self._answer, claim, self._binder.documents)
+        if claim.is_name or figure.kind == "ordinal" or not figure.value:
+            return None
+        key = figure.kind, figure.value
+        if key not in self.found and (formula := self._search(binding, in_answer_only)):
+            self.found[key] = formula
+        return self.found.get(key)
+
+    def _search(self, binding: Binding, in_answer_only: bool) -> Formula | None:
+        figure = binding.claim.figure
         low, high = amounts.window(figure.readings[0], figure, self._rounded)
         reach = max(abs(figure.value), figure.step * _MIN_NEIGHBOURHOOD) / 2
-        is_cued = binding.is_computed() or "=" in binding.label.near
+        is_cued = binding.is_computed()
         tolerated = (_MAX_CHANCE_IF_CUED if is_cued else _MAX_CHANCE) * 2 * reach / figure.step
         near: set[Decimal] = set()
         for family in islice(self._families(binding), 3 if in_answer_only else None):
@@ -81,7 +93,7 @@ class Arithmetic:
                 )
                 return
         if claim.figure.unit and claim.figure.unit.dimension == "duration":
-            yield self._durations(claim)
+            yield elapsed.durations(self._answer, claim)
         close = [self._known[other] for other in neighbours if other.sentence is claim.sentence]
         yield (*_pairs(close, kind, direction), *formulas.runs(alike), *_means(alike, binding))
         yield _pairs(quoted, kind, direction)
@@ -155,31 +167,6 @@ class Arithmetic:
         sizes = (size for document in self._binder.documents for _, size in counts.collections(document))
         listed_sizes = [Term(Decimal(size), str(size), "count") for size in sorted(set(sizes))[:_MAX_SUBSET]]
         return [*stated, *listed_sizes]
-
-    def _durations(self, claim: Claim) -> Iterator[Formula]:
-        """The time between two dates, or two times of day, that the answer gives."""
-        unit = claim.figure.unit
-        moments = [other for other in self._answer.claims if other.figure.kind in ("date", "time") and other.matches]
-        nearest = sorted(moments, key=lambda other: abs(other.first - claim.first))[:_MAX_SUBSET]
-        for one, other in combinations(sorted(nearest, key=lambda other: other.first), 2):
-            start, end = _seconds(one.figure), _seconds(other.figure)
-            if unit and unit.factor and one.figure.kind == other.figure.kind and start is not None and end is not None:
-                elapsed = (end - start) % _DAY if one.figure.kind == "time" else abs(end - start)
-                terms = [Term(Decimal(0), each.text, "quantity", each.matches[0].cell) for each in (other, one)]
-                yield Formula(elapsed / unit.factor, "{} - {}", terms)
-
-
-_DAY = 86_400
-
-
-def _seconds(figure: Figure) -> int | None:
-    moment = figure.moments[0]
-    if moment.hour is not None:
-        return (moment.hour * 60 + (moment.minute or 0)) * 60
-    try:
-        return date(moment.year or 2000, moment.month or 0, moment.day or 0).toordinal() * _DAY
-    except ValueError:
-        return None
 
 
 def _kind(figure: Figure) -> str:

@@ -20,9 +20,6 @@ from .mentions import Mentions, Name
 _MAX_RIVALS = 400
 _MAX_FIELDS = 24
 """A word that is in the names of more fields than this names none of them."""
-_DENSITY_REACH = 5
-_DENSE = 0.5
-"""When this share of a whole number's neighbours are in a source, finding it there says nothing."""
 
 
 class Columns:
@@ -84,6 +81,7 @@ class Binding:
         self.claim, self.columns, self._fields = claim, binder.columns, binder.fields
         self.clause = binder.layout.clause(claim)
         self.label: Label = binder.fields.label(claim, self.clause)
+        self._follows_equals = binder.answer.before(claim, 1) == ["="] and claim is not claim.sentence.claims[0]
         self.scopes: list[list[Name]] = []
         """The names around the claim, the nearest first."""
         self.in_sentence = 0
@@ -169,8 +167,14 @@ class Binding:
                 if all(other.covers(rival) for other in held) and name.rules_out(cell, rival)
             ]
             if rivals := [rival for rival in rivals if amounts.is_comparable(self.claim.figure, rival)]:
-                return max(rivals, key=self.fit)
+                return None if any(map(self._is_other_end, rivals)) else max(rivals, key=self.fit)
         return None
+
+    def _is_other_end(self, cell: Cell) -> bool:
+        """A score such as "104-79" sets the named record beside another one."""
+        claim = self.claim
+        ends = (other for other in claim.sentence.claims if other.first == claim.first and other is not claim)
+        return claim.in_range and any(abs(other.figure.value) == abs(cell.value) for other in ends)
 
     def _in_other_field(self, cell: Cell) -> Cell | None:
         """A cell of a field that the label names better, in this cell's record or in one that is clearly meant."""
@@ -179,7 +183,7 @@ class Binding:
             return None
         for field in self.named_fields():
             shared = self._fields.shared(field, self.label.near)
-            if field == cell.field or not support < shared:
+            if field == cell.field or not support < shared or self._fields.shared(field, self.label.tight) <= support:
                 continue
             if not cell.in_prose:
                 beside = self.columns.inside(field, cell.lineage[0])
@@ -196,7 +200,7 @@ class Binding:
     def _outweighs(self, cells: list[Cell], cell: Cell) -> bool:
         """Whether the cells that the answer names discredit one from an unrelated place."""
         target = cells[0]
-        if not self._is_clear(cells) or self.is_computed(target.field):
+        if not self._is_clear(cells) or self.is_computed(target.field) or self.fit(target) < self.fit(cell):
             return False
         if cell.in_prose and cell.document.source.index > target.document.source.index:
             return False  # someone has spoken since, perhaps to change it
@@ -206,11 +210,14 @@ class Binding:
         )
 
     def _is_clear(self, cells: list[Cell]) -> bool:
-        return len(cells) == 1 or (len(cells) <= 2 and any(self.fit(cells[0])))
+        values = {cell.shown for cell in cells}
+        return len(cells) == 1 or (len(values) <= 2 and any(self.fit(cells[0])))
 
     def is_computed(self, field: Field = ()) -> bool:
         """Whether the label speaks of a total, a difference or a mean that the field's name does not."""
-        return bool(self.label.near & listed("sums", "differences", "means") - name_of(field).words)
+        return self._follows_equals or bool(
+            self.label.near & listed("sums", "differences", "means") - name_of(field).words
+        )
 
     def _support(self, cell: Cell) -> frozenset[str]:
         """The words of the claim's clause that describe this cell."""
@@ -220,6 +227,18 @@ class Binding:
         words = self.label.tight.intersection((*before, *after, *cell.name.words))
         return words - listed("fillers")
 
-    def is_by_chance(self, cell: Cell) -> Cell | None:
-        """For a number that a source is bound to hold somewhere: a cell of the record that is named instead."""
-        return None
+    def is_by_chance(self, cell: Cell) -> bool:
+        """Whether a source is bound to hold this number somewhere, and nothing ties the claim to this cell."""
+        if cell.in_prose or self.claim.is_name or self._support(cell):
+            return False
+        if (
+            self.claim.in_range
+            and any(map(self._is_other_end, self.best_of(cell.field)))
+            and any(self.fit(self.best_of(cell.field)[0]))
+        ):
+            return False
+        root = cell.lineage[-1]
+        names = [name for names in self.scopes for name in names if name.is_proper and root not in name.records]
+        is_other_record = bool(names) and not any(name.covers(cell) for name in names)
+        is_other_field = any(map(self.best_of, self.named_fields()))
+        return (is_other_record or is_other_field) and cell.document.index.is_dense(cell.value)

@@ -42,7 +42,9 @@ def candidates(answer: Answer, binding: Binding, documents: list[Document]) -> l
         for document in documents
         for node, size in collections(document)
     ]
-    return [count for count in found if count.is_named] or [count for count in found if _is_main(count.node)]
+    return [count for count in found if count.is_named] or [
+        count for count in found if _is_main(count.node) and not binding.named_fields()
+    ]
 
 
 def of_named_records(binding: Binding, documents: list[Document]) -> Iterator[Count]:

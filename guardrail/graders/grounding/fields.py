@@ -1,17 +1,25 @@
 """Which fields of the evidence the words around a claim name."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
+from ... import languages
 from ...evidence.cells import Document
 from ...evidence.names import Phrase, name_of
 from ...evidence.tree import Field
-from ...evidence.words import listed, phrase
+from ...evidence.words import listed, phrase, stem
 from .answer import Answer, Claim
 
 _REACH = 10
 """How many words a label may stand from its figure."""
 _LINKS = frozenset(":=(—–")
+
+
+@cache
+def _ordinals() -> dict[str, str]:
+    tables = languages.tables("grounding").values()
+    return {stem(word): str(at) for table in tables for at, word in enumerate(table.get("ordinals", ()), 1)}
 
 
 class Aliases:
@@ -48,11 +56,15 @@ class Label(NamedTuple):
 class Fields:
     def __init__(self, answer: Answer, documents: list[Document], aliases: Aliases, names: set[int]) -> None:
         self._answer, self._documents, self._aliases, self._names = answer, documents, aliases, names
+        self._fillers = listed("fillers")
         self._with_word: dict[str, list[Field]] = {}
 
     def label(self, claim: Claim, clause: range) -> Label:
         words = self._answer.words
-        near = frozenset(words[clause.start : clause.stop])
+        in_figure, numbered = self._answer.in_figure, _ordinals()
+        near = frozenset(
+            numbered.get(words[at], words[at]) for at in clause if at not in in_figure or not words[at].isdecimal()
+        )
         if claim.header:
             header = [word for word in words[claim.header.start : claim.header.stop] if word not in listed("fillers")]
             row = words[claim.sentence.first + 1 : claim.first]
@@ -74,6 +86,9 @@ class Fields:
             fields = self._with_word[word] = list(dict.fromkeys(found))
         return fields
 
+    def is_alias(self, word: str) -> bool:
+        return word in self._aliases.keys
+
     def shared(self, field: Field, words: frozenset[str]) -> frozenset[str]:
         """The words that are part of a field's name."""
         return (name_of(field).words | self._aliases.of(field)) & words
@@ -90,9 +105,9 @@ class Fields:
         words, found = self._answer.words, list[str]()
         for at in range(claim.last, min(clause.stop, claim.last + 3)):
             word = words[at]
-            if at == claim.last and word in listed("partitives"):
+            if at == claim.last and (word in listed("partitives") or word == "("):
                 continue
-            if not word[0].isalpha() or word in listed("fillers", "separators") or at in self._answer.in_figure:
+            if not word[0].isalnum() or word in listed("fillers", "separators") or at in self._answer.in_figure:
                 break
             found.append(word)
         return found
@@ -100,18 +115,24 @@ class Fields:
     def _before(self, claim: Claim, clause: range) -> list[str]:
         """The phrase that leads to a figure, nearest word first, read through fillers and the names of records."""
         answer, found = self._answer, list[str]()
-        for at in range(claim.first - 1, max(clause.start, claim.first - _REACH) - 1, -1):
+        run = 0
+        for at in range(claim.first - 1, max(claim.sentence.first, clause.start - 1, claim.first - _REACH) - 1, -1):
             word = answer.words[at]
-            is_field_word = bool(self.with_word(word))
-            if at in self._names and not is_field_word:
-                continue
-            if at in answer.in_figure:
-                # The words next to the figure before are that one's label: "20 points in 35 minutes".
-                return found if answer.words[at + 1] in _LINKS or answer.words[at + 1] in listed("fillers") else []
-            if word in listed("fillers") or word in _LINKS or (word == ")" and not found):
-                continue
-            if not word[0].isalnum() or word in listed("separators"):
+            if at in answer.in_figure and at not in self._names:
+                return found[: len(found) - run]  # the words next to a figure are its own: "20 points in 35 minutes"
+            if at < clause.start:
                 break
-            if is_field_word or word not in listed("rises", "falls"):
+            is_field_word = bool(self.with_word(word))
+            if (
+                (at in self._names and not is_field_word)
+                or word in self._fillers
+                or word in _LINKS
+                or (word == ")" and not found)
+            ):
+                run = 0
+            elif not word[0].isalnum() or word in listed("separators"):
+                break
+            elif is_field_word or word not in listed("rises", "falls"):
                 found.append(word)
+                run += 1
         return found

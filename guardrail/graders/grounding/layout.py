@@ -10,6 +10,7 @@ _MAX_LINES = 12
 """How far along a list a claim's siblings are read."""
 _MAX_DISTANCE = 60
 """How many sentences back a parent item or a heading is looked for."""
+_MAX_ANTECEDENTS = 3
 _MAX_CLAUSES = 16
 _MAX_WORDS = 150
 _PUNCTUATION = frozenset(",;،؛")
@@ -36,13 +37,15 @@ class Layout:
             yield [own]
             if len(clauses) <= _MAX_CLAUSES:
                 yield from ([clauses[first]] for first in reversed(clauses) if first < claim.first)
-            yield [whole]
+            words, separators = self._answer.words, listed("separators")
+            stop = next((at for at in range(own.stop, whole.stop) if words[at] in separators), whole.stop)
+            yield [range(whole.start, stop)]
 
     def surroundings(self, claim: Claim, is_named: bool) -> Iterator[list[range]]:
         """The scopes beyond a claim's sentence: the sentence before, the lines of its list, its parents."""
         answer, sentence = self._answer, claim.sentence
         if not is_named:
-            yield from ([_words(earlier)] for earlier in self._antecedents(sentence))
+            yield from ([_words(earlier)] for earlier in self._antecedents(claim))
         if self._is_entry(sentence):
             children, siblings = self._relatives(sentence)
             for lines in (children, siblings):
@@ -73,6 +76,9 @@ class Layout:
             depth += (word == "(") - (word == ")")
             if depth <= 0 and (word in separators or word in _PUNCTUATION) and not self._is_inside_figure(at):
                 return at, at
+        if not is_last and start < stop and words[start] == "(" and ")" in words[start:stop]:
+            at = words.index(")", start) + 1  # "$282 (business) - $177 (economy)"
+            return at, at
         for at in () if is_last else range(stop - 1, start - 1, -1):
             if words[at] in listed("weak_separators"):
                 return at, at
@@ -81,14 +87,14 @@ class Layout:
     def _is_inside_figure(self, at: int) -> bool:
         return at in self._answer.in_figure
 
-    def _antecedents(self, sentence: Sentence) -> Iterator[Sentence]:
-        """Earlier sentences of the same list item, or those that a pronoun leads back to."""
-        answer = self._answer
-        for position in range(sentence.position - 1, max(-1, sentence.position - 4), -1):
-            earlier = answer.sentences[position]
+    def _antecedents(self, claim: Claim) -> Iterator[Sentence]:
+        """Earlier sentences of the paragraph that a pronoun leads back to, or that lack a figure of this kind."""
+        answer, sentence = self._answer, claim.sentence
+        for earlier in answer.sentences[max(0, sentence.position - _MAX_ANTECEDENTS) : sentence.position][::-1]:
+            if "\n" in answer.words[earlier.first : earlier.last][-1:]:
+                return
             has_pronoun = not listed("pronouns").isdisjoint(answer.words[sentence.first : sentence.last])
-            in_same_item = earlier.unit == sentence.unit and answer.units[sentence.unit].kind == "item"
-            if not in_same_item and not (has_pronoun and answer.units[earlier.unit].kind == "sentence"):
+            if not has_pronoun and (sentence is not claim.sentence or _has_rival(earlier, claim)):
                 return
             yield earlier
             sentence = earlier

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from ... import figures
 from ...evidence.cells import LONG_CODE, Cell, Document
+from ...evidence.index import MIN_ID
 from ...evidence.tree import Node
 from ...figures import Figure, Moment
 from . import amounts, signs
@@ -15,8 +16,6 @@ from .answer import Answer, Claim, Match
 _UNIX_TIMES = ((3e8, 4e9), (3e11, 4e12))
 """Seconds and milliseconds, from 1979 to 2096."""
 _MIN_CODE_DIGITS = 3
-_MIN_ID = 100
-"""A smaller number that equals some id does so by chance."""
 
 
 class Lookup:
@@ -29,7 +28,7 @@ class Lookup:
         claim.matches = self._matches(claim)
         claim.is_name = figure.kind in ("date", "time", "identifier")
         if figure.kind == "quantity" and not figure.unit and not figure.spelled and not claim.is_name:
-            is_id = figure.value >= _MIN_ID and any(not match.cell.is_amount for match in claim.matches)
+            is_id = figure.value >= MIN_ID and any(not match.cell.is_amount for match in claim.matches)
             claim.is_name = is_id or (not claim.matches and (bool(figure.moments) or len(figure.code) >= LONG_CODE))
 
     def _matches(self, claim: Claim) -> list[Match]:

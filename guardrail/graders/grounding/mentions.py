@@ -57,6 +57,11 @@ class Mentions:
             return [name for first, last, name in found if last <= apart_from.first or first >= apart_from.last]
         return [name for _, _, name in found]
 
+    def spell_out(self, claim: Claim) -> bool:
+        """Whether a claim is only part of a word that a label has too, as in "the 76ers"."""
+        word = self._answer.written[claim.first] if claim.last > claim.first else ""
+        return claim.first in self.covered and claim.text in word and claim.text != word and not claim.matches
+
     def add_figures(self) -> None:
         """Add the dates and ids, once each claim has its matches."""
         answer, in_figures = self._answer, set[int]()

@@ -83,6 +83,17 @@ def misattributed(claim: Claim, cell: Cell, rival: Cell) -> Fault:
     return Fault("misattributed", *_span(claim), message, note, citation(claim, cell))
 
 
+def unrelated(claim: Claim, cell: Cell) -> Fault:
+    note = f"{cell.shown} is {describe(cell)}, {origin(cell)}"
+    message = "This figure has a source, but not for the record or field that the answer names."
+    return Fault("misattributed", *_span(claim), message, note, citation(claim, cell))
+
+
+def contradicted(claim: Claim, target: Cell) -> Fault:
+    note = f"{describe(target)} is {target.shown}, {origin(target)}"
+    return Fault("misattributed", *_span(claim), "The record that the answer names has another count.", note)
+
+
 def other_day(claim: Claim, day: str, cell: Cell | None) -> Fault:
     note = f"{day} has {cell.text}, {origin(cell)}" if cell else f"the source has no time for {day}"
     message = "This time has a source, but not for every day that the answer names."
