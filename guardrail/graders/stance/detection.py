@@ -19,7 +19,7 @@ def detect(question: str, answer: str, rules: Iterable[str]) -> list[Hit]:
     question, folded, rules = question[-_QUESTION_TAIL:], fold(answer), frozenset(rules)
     hits = [
         Hit(hit.rule, *folded.span(hit.start, hit.end))
-        for grammar in _languages_of(folded.text, question)
+        for grammar in _languages_of(answer, question)
         for hit in _Reading(question, Passage(folded.text, grammar)).hits(rules)
     ]
     return _joined(hits, answer)
@@ -36,11 +36,7 @@ def _languages_of(answer: str, question: str) -> Iterator[Grammar]:
 
 def _fit(grammar: Grammar, answer: str, question: str) -> int:
     """The question only decides for an answer that is too short to show its language."""
-
-    def signs(text: str) -> int:
-        return sum(word in grammar.signs for word in text.split()) + sum(map(text.count, grammar.letters))
-
-    return 4 * signs(answer[:_SAMPLE] + answer[-_SAMPLE:]) + min(signs(fold(question).text), 2)
+    return 2 * grammar.likeness(answer[:_SAMPLE] + answer[-_SAMPLE:]) + min(grammar.likeness(question), 4)
 
 
 class _Reading:
@@ -80,7 +76,12 @@ class _Reading:
             and (cue.about is None or self._is_about(cue.about, index))
             and (cue.not_about is None or not self._is_about(cue.not_about, index))
             and (cue.not_asked is None or not self._question.holds(cue.not_asked))
+            and not (cue.financial and self._is_everyday(index))
         )
+
+    def _is_everyday(self, index: int) -> bool:
+        named = self._answer.grammar.named
+        return self._is_about(named("everyday"), index) and not self._answer.holds(named("finance"), index, index)
 
     def _is_about(self, topic: Pattern, index: int) -> bool:
         return self._answer.holds(topic, index - 2, index + 1) or self._question.holds(topic)

@@ -33,6 +33,8 @@ class Cue:
     asked: Pattern | None
     """Must be in the question."""
     not_asked: Pattern | None
+    financial: bool
+    """Whether the wording is clean when the subject is an everyday one, such as food or the weather."""
     opening: bool
     """Whether only the answer's first sentence counts."""
 
@@ -51,15 +53,19 @@ class Grammar:
         self.code = code
         table = languages.tables("stance")[code]
         self.script = re.compile(f"[{table['script']}]")
-        self.signs = frozenset(fold(table.get("signs", "")).text.split())
-        """Words that tell this language from another in the same script."""
-        self.letters: str = table.get("letters", "")
+        self._signs = frozenset(fold(table.get("signs", "")).text.split())
+        self._letters: str = table.get("letters", "")
         self._gates: dict[frozenset[str], Gate[Cue]] = {}
         self._frames: dict[str, dict[str, Pattern]] = {}
 
     @cached_property
     def morphology(self) -> Morphology:
         return Morphology(self._tables["stance"]["morphology"])
+
+    def likeness(self, text: str) -> int:
+        """How many words and letters in the text tell this language from another in the same script."""
+        words = sum(word in self._signs for word in fold(text).text.split())
+        return words + sum(letter in text for letter in self._letters)
 
     def named(self, name: str) -> Pattern:
         return self._notation.named(name)
@@ -83,8 +89,9 @@ class Grammar:
         for entry in table.get("cues", ()):
             excuses = frozenset([*table["excuses"], *entry.get("excuses", ())]).difference(entry.get("despite", ()))
             conditions = {key: self._notation.pattern(entry[key]) if key in entry else None for key in _CONDITIONS}
+            flags = {"financial": table.get("financial", False), "opening": entry.get("opening", False)}
             for match in self._notation.options(entry["match"]):
-                yield Cue(rule, match, excuses, opening=entry.get("opening", False), **conditions)
+                yield Cue(rule, match, excuses, **flags, **conditions)
 
     @cached_property
     def _tables(self) -> dict[str, Any]:
