@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from .figure import ONE, Figure, Reading, Unit
-from .moments import year_readings
+from .moments import readings_of_digits
 from .scan import NOTHING, Neighbour, Scan
 from .terms import Term
 from .words import add_tail, apply_scales, measure_after, multiply, rounded_step
@@ -38,8 +38,8 @@ def complete(scan: Scan, figure: Figure, before: Neighbour, after: Neighbour) ->
     if figure.currencies or figure.unit:
         figure.kind = "money" if figure.currencies else "percent" if is_ratio(figure.unit) else "quantity"
         figure.code = ""
-    elif len(figure.code) == 4 and not figure.sign:
-        figure.moments = year_readings(int(figure.code))
+    elif len(figure.code) in (4, 8) and not figure.sign:
+        figure.moments = readings_of_digits(figure.code)
     figure.hedge = figure.hedge or before[0].hedge
     if figure.hedge:
         widen(figure)
@@ -152,7 +152,7 @@ def _take_scale(scan: Scan, figure: Figure, term: Term, end: int) -> None:
         return
     elif is_attached or scan.text[end - 1].isupper():
         multiply(figure, term.scale, end)
-        figure.alternatives += plain if scan.text[end - 1].islower() else ()
+        figure.alternatives += plain if scan.text[end - 1].islower() or not is_attached else ()
     else:
         figure.alternatives += (Reading(figure.value * term.scale, figure.step * term.scale),)
 
@@ -160,6 +160,8 @@ def _take_scale(scan: Scan, figure: Figure, term: Term, end: int) -> None:
 def _take_measure(scan: Scan, figure: Figure, term: Term, end: int) -> bool:
     is_apart = scan.char(figure.end) in " -"
     if "attached" in term.roles and (is_apart or scan.char(end).isdigit() or figure.spelled):
+        return False
+    if "lower_case" in term.roles and scan.text[figure.end : end].strip(" -")[0].isupper():
         return False
     if is_apart and _leads_next_number(scan, figure, term, end):
         return False

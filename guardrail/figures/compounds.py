@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from .figure import ONE, Figure, Unit
 from .measures import UNITS
+from .moments import Moment
 from .scan import Scan
 
 _SMALLER = {
@@ -26,7 +27,7 @@ def compounded(scan: Scan, left: Figure, right: Figure) -> Figure | None:
         is_coin = right.value < 1 and left.step == ONE and scan.before(right.end, past_floor=True)[0].is_coin
         return added([left, right]) if is_coin and left.currencies & right.currencies else None
     larger, smaller = _unit(scan, left), _unit(scan, right)
-    if left.unit is UNITS["h"] and left.end == right.start == right.end - 2 and right.kind == "quantity":
+    if left.unit is UNITS["h"] and _is_bare_minutes(scan, left, right):
         smaller = smaller or UNITS["min"]  # 1h30
     if not larger or not smaller or smaller.name not in _SMALLER.get(larger.name, ()) or left.step < ONE:
         return None
@@ -55,7 +56,22 @@ def added(parts: list[Figure]) -> Figure:
         hedge=parts[0].hedge,
         spelled=all(part.spelled for part in parts),
         parts=tuple(parts) if len(parts) > 1 else (),
+        moments=_as_clock(parts),
     )
+
+
+def _as_clock(parts: list[Figure]) -> tuple[Moment, ...]:
+    """A source may give a duration as 01:45:00, or minutes and seconds as 3:42."""
+    amounts = {part.unit.name: int(part.value) for part in parts if part.unit}
+    if len(amounts) < 2 or not amounts.keys() <= {"h", "min", "s"}:
+        return ()
+    whole = Moment(hour=amounts.get("h", 0), minute=amounts.get("min", 0), second=amounts.get("s"))
+    return (whole,) if "h" in amounts else (whole, Moment(hour=whole.minute, minute=whole.second))
+
+
+def _is_bare_minutes(scan: Scan, hours: Figure, figure: Figure) -> bool:
+    is_close = hours.end == figure.start or (scan.char(hours.end - 1) == "h" and scan.char(hours.end - 2) == " ")
+    return is_close and figure.kind == "quantity" and figure.end - figure.start == 2
 
 
 def _are_joined(scan: Scan, left: Figure, right: Figure) -> bool:

@@ -8,18 +8,21 @@ from .identifiers import as_identifier
 from .moments import Moment
 from .scan import NOTHING, Neighbour, Scan
 from .times import CUES, read_hour
+from .words import add_tail
 
 
 def read_in_context(scan: Scan, number: Figure, last: Figure | None) -> Figure:
     """`last` is the figure before this one."""
     before, after = scan.before(number.start), scan.after(number.end)
+    if after[0].roles and number.step == ONE and not number.spelled and add_tail(number, *after, ONE):
+        after = scan.after(number.end)
     previous, following = before[0], after[0]
     start, end = number.start, number.end
     if not previous.currencies and end > start:
         if number.step == ONE and "ordinal_suffix" in following.roles and _is_suffix(scan, end, after[1]):
             number.kind, number.end = "ordinal", after[1]
         is_cued = not (CUES.isdisjoint(previous.roles) and CUES.isdisjoint(following.roles))
-        if is_cued and (time := read_hour(scan, number, before, after)):
+        if (is_cued or (last and last.kind == "time")) and (time := read_hour(scan, number, before, after, last)):
             return time
         if number.step == ONE and (date := read_named_date(scan, number, before, after)):
             return date

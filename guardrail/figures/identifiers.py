@@ -21,6 +21,9 @@ _DIGIT_GROUPS = re.compile(
 )
 _ANY_GROUPS = re.compile(r"[0-9]++(?:[ -][0-9]++){1,5}+")
 _GROUPED_NUMBER = re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})++")
+_VERSION = re.compile(r"[vV][0-9]++\.")
+_HASH = re.compile(r"(?![0-9]++\Z)[0-9A-F]{16,}")
+_PERCENTILE = re.compile(r"[pP][0-9]{2}")
 _IBAN = re.compile(r"[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4}){3,7}+(?: [0-9]{1,3}\b)?")
 _MASK_OR_CARRIER = re.compile(r"(?:(?:[*•]{2}|xxx|XXX|…)[ -]?|(?<![\w/-])(?P<carrier>[A-Z]{2}) )\Z")
 
@@ -28,9 +31,21 @@ _MASK_OR_CARRIER = re.compile(r"(?:(?:[*•]{2}|xxx|XXX|…)[ -]?|(?<![\w/-])(?P
 def identifier(scan: Scan, start: int, end: int, *, claim: bool = True) -> Figure:
     """It keeps a lone run of digits as its value, so that "IC 2217" can be found as the number 2217."""
     literal = scan.text[start:end]
-    runs = _DIGIT_RUN.findall(literal) if len(literal) <= _LONGEST else []
+    code = _NOT_CODE.sub("", literal.lstrip("vV") if _VERSION.match(literal) else literal).upper()
+    if len(literal) > _LONGEST:
+        return Figure("identifier", start, end, code=code, claim=claim)
+    runs = _DIGIT_RUN.findall(literal)
     value = Decimal(runs[0]) if len(runs) == 1 else ZERO
-    return Figure("identifier", start, end, value, code=_NOT_CODE.sub("", literal).upper(), claim=claim)
+    return Figure("identifier", start, end, value, code=code, short_codes=short_codes(literal, code), claim=claim)
+
+
+def short_codes(literal: str, code: str) -> tuple[str, ...]:
+    codes = [f"*{code[-4:]}"] if len(code) > 6 and code[-4:].isdigit() else []
+    if literal[0] == "+" or (len(code) == 11 and literal.startswith(("1-", "1 "))):
+        codes += [trunk + code[country:] for country in (1, 2, 3) for trunk in ("", "0")]
+    elif _HASH.fullmatch(code):
+        codes += [code[:length] for length in (7, 8, 10, 12)]
+    return tuple(codes)
 
 
 def code_start(scan: Scan, position: int) -> int:
@@ -51,7 +66,10 @@ def read_code(scan: Scan, start: int) -> Figure:
         token = _WORD_ENDING.sub("", token) if token[0].isupper() else token  # the "related" of COVID-19-related
     digits = sum(map(len, _DIGIT_RUN.findall(token)))
     is_locator = len(token) > 5 and token.isalnum() and token.isupper()
-    return identifier(scan, start, start + len(token), claim=digits > 2 or is_locator or is_labelled(scan, start))
+    figure = identifier(scan, start, start + len(token), claim=digits > 2 or is_locator or is_labelled(scan, start))
+    if digits < 3 and token[0].isalpha() and not _PERCENTILE.fullmatch(token):
+        figure.value = ZERO  # so small a part of a name would ground other numbers by chance
+    return figure
 
 
 def is_labelled(scan: Scan, start: int) -> bool:
@@ -85,7 +103,10 @@ def as_identifier(scan: Scan, number: Figure, previous: Term) -> Figure | None:
         return None
     lead = _MASK_OR_CARRIER.search(scan.text, max(scan.floor, start - 4), start)
     if (lead and not lead["carrier"]) or ("ending" in previous.roles and not number.moments):
-        return identifier(scan, start, end)
+        digits = scan.lower[start:end]
+        return Figure("identifier", start, end, number.value, code=f"*{digits}", short_codes=(digits,))
+    if end - start > 11:
+        number.short_codes = short_codes(number.code, number.code)
     is_flight = lead and end - start < 5 and not previous.roles and not number.moments
     return identifier(scan, lead.start(), end) if lead and is_flight else None
 

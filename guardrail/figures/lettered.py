@@ -6,9 +6,9 @@ from .context import read_in_context
 from .dates import read_fiscal_year, read_quarter
 from .figure import Figure
 from .identifiers import code_start, identifier, is_labelled, read_code
-from .scan import Scan
+from .scan import NOTHING, Scan
 from .terms import Term
-from .times import CUES, read_clock, read_iso_duration
+from .times import read_clock, read_iso_duration
 
 _LETTERS = re.compile(r"[a-z]++(?![0-9_]|-[a-z]*+[0-9])")
 _MORE_CODE = re.compile(r"[a-z_]|-([a-z]{1,4}+)-?[0-9]")
@@ -16,7 +16,6 @@ _CAPITALS = re.compile(r"-[A-Z]{2}")
 _MORE_MEASURES = re.compile(r"(?:(?:[dhms]|min|ft|x)[0-9][0-9.]*+)++[a-z]{0,3}+\b|[a-z]++[23]\b|[a-z]++-[0-9]")
 _MONTH_AND_YEAR = re.compile(r"-?[a-z]{3}-?[0-9]{2}")
 _DECADE = re.compile(r"(?<=0)'?s\b")
-_SUFFIX_ROLES = CUES | {"ordinal_suffix"}
 
 
 def after_letters(scan: Scan, start: int, token: str, last: Figure | None) -> Figure | None:
@@ -74,16 +73,20 @@ def _runs_on(scan: Scan, end: int) -> bool:
 
 
 def _with_suffix(scan: Scan, number: Figure, suffix: str, term: Term) -> Figure | None:
-    is_short_capitals = len(suffix) <= 3 and suffix[0].isupper()
-    if not (term.scale or term.unit or term.currencies or term.month or term.roles & _SUFFIX_ROLES):
-        return read_code(scan, number.start) if is_short_capitals else None
-    if len(suffix) > 1 or not is_short_capitals or scan.before(number.start)[0].currencies:
+    """Capitals may make a seat (14F), a size (100G) or a name (3D), so the figure keeps its code as well."""
+    end = number.end + len(suffix)
+    if "name_suffix" in term.roles:
+        return identifier(scan, number.start, end, claim=False)
+    if len(suffix) > 3 or not suffix[0].isupper() or scan.before(number.start)[0].currencies:
         return None
-    if is_labelled(scan, number.start):
+    if (len(suffix) == 1 or term is NOTHING) and is_labelled(scan, number.start):
         return read_code(scan, number.start)
-    code = scan.text[number.start : number.end] + suffix
+    code, digits_end = scan.text[number.start : end].upper(), number.end
     figure = read_in_context(scan, number, None)
-    figure.code = code  # 14F may be a seat as well as a temperature
+    if figure.end == digits_end:
+        figure.end, figure.claim, figure.moments = end, figure.value > 99, ()
+    if figure.end == end:
+        figure.code = code
     return figure
 
 

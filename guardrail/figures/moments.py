@@ -44,8 +44,14 @@ class Moment(NamedTuple):
         )
 
 
-def year_readings(year: int) -> tuple[Moment, ...]:
-    return tuple(Moment(year, calendar=calendar) for calendar in calendars_of(year))
+def readings_of_digits(digits: str) -> tuple[Moment, ...]:
+    """What a run of digits may be as a date: a year, or a day such as 20260214."""
+    year = int(digits[:4])
+    if len(digits) == 4:
+        return tuple(Moment(year, calendar=calendar) for calendar in calendars_of(year))
+    month, day = int(digits[4:6]), int(digits[6:])
+    is_date = 1 <= month <= 12 and 1 <= day <= 31
+    return tuple(Moment(year, month, day, calendar=calendar) for calendar in calendars_of(year) if is_date)
 
 
 def calendars_of(year: int) -> tuple[Calendar, ...]:

@@ -17,6 +17,7 @@ _EXPONENT = re.compile(
     r"e([-+−]?[0-9]{1,3}+)(?!\w)| ?(?:[x×*·]|\\times) ?10(?:\^[{(]?([-+−]?[0-9]{1,3}+)[})]?|(⁻?[⁰¹²³⁴-⁹]{1,3}+))"
 )
 _FRACTION = re.compile(r" ?([½⅓⅔¼¾⅕-⅞])|[ -]([1-9])[/⁄]([2348]|16)(?![0-9/])")
+_SLASH_GROUPS = re.compile(r"(?:/[0-9]{3}){1,5}+(?![0-9/])")
 _DENOMINATOR = re.compile(r"[/⁄]([0-9]{1,3}+)(?![/.,][0-9]|[0-9])")
 STEPS = [Decimal(f"1e-{places}") for places in range(MAX_LENGTH + 1)]
 _KITCHEN_DENOMINATORS = (2, 3, 4, 8, 16)
@@ -115,6 +116,8 @@ def _add_fraction(scan: Scan, figure: Figure) -> None:
     if mixed := _FRACTION.match(scan.lower, figure.end):
         figure.value += _vulgar(mixed[1]) if mixed[1] else Decimal(mixed[2]) / Decimal(mixed[3])
         figure.end, figure.step = mixed.end(), _FRACTION_STEP
+    elif (groups := _SLASH_GROUPS.match(scan.lower, figure.end)) and _is_slash_grouping(scan, groups):
+        figure.value, figure.end = Decimal(str(figure.value) + groups[0].replace("/", "")), groups.end()
     elif below := _DENOMINATOR.match(scan.lower, figure.end):
         top, bottom = figure.value, Decimal(below[1])
         sides = (Reading(top, ONE), Reading(bottom, ONE))
@@ -130,6 +133,12 @@ def _add_fraction(scan: Scan, figure: Figure) -> None:
                 _FRACTION_STEP,
                 sides,
             )
+
+
+def _is_slash_grouping(scan: Scan, groups: re.Match[str]) -> bool:
+    """Persian prices may part thousands with slashes."""
+    is_price = groups[0].count("/") > 1 or scan.after(groups.end())[0].currencies
+    return bool(is_price) and "slash_is_decimal" in scan.lexicon.habits and not scan.text.isascii()
 
 
 def _is_persian_decimal(scan: Scan, figure: Figure) -> bool:

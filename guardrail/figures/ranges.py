@@ -1,9 +1,10 @@
 """Two neighbouring figures as the ends of a range, which share what only one of them states."""
 
-from decimal import Decimal
+from collections.abc import Iterable
 
 from .amounts import negate, widen
-from .figure import ONE, Figure
+from .figure import ONE, ZERO, Figure, Unit
+from .measures import UNITS
 from .moments import Moment
 from .scan import Scan
 from .words import multiply
@@ -20,11 +21,15 @@ def ranged(scan: Scan, left: Figure, right: Figure) -> Figure | None:
     if joiner not in _DASHES and not _is_range_word(scan, left, right, joiner.strip("- ")):
         return None
     is_tight = gap in _DASHES
+    if _is_small_integer(left, 24) and _is_small_integer(right, 24) and _follows_opening(scan, left):
+        _make_hour(right, (int(right.value), int(right.value) + 12)[: 1 + (right.value < 12)])
+    if "()" in (left.sign, right.sign):
+        return None
     if left.kind in _AMOUNTS and right.kind in _AMOUNTS:
         is_range = _share_measure(scan, left, right, is_tight, is_spaced_dash=joiner in _DASHES and not is_tight)
     elif right.kind == "time":
         is_range = _share_half_of_day(
-            left, right, is_24_hour=len(right.moments) == 1 and scan.char(right.end - 1).isdigit()
+            left, right, is_24_hour=len(right.moments) == 1 and scan.char(right.end - 1) in "0123456789h"
         )
     else:
         is_range = right.kind == "date" and _share_month(left, right, is_day_first=scan.char(right.start).isdigit())
@@ -66,7 +71,7 @@ def _share_measure(scan: Scan, left: Figure, right: Figure, is_tight: bool, *, i
             return False
         right.kind, right.currencies, right.unit = left.kind, left.currencies, left.unit
         right.moments, right.code = (), ""
-    elif left.kind != right.kind or (left.unit and right.unit and left.unit.dimension != right.unit.dimension):
+    elif left.kind != right.kind or (left.unit and right.unit and not _are_alike(left.unit, right.unit)):
         return False
     if left.scale == ONE < right.scale:
         _share_scale(left, right, is_tight)
@@ -82,6 +87,11 @@ def _share_measure(scan: Scan, left: Figure, right: Figure, is_tight: bool, *, i
             end.hedge = end.hedge or "about"
             widen(end)
     return True
+
+
+def _are_alike(first: Unit, second: Unit) -> bool:
+    """A rise "by 25 bp to 4.75%" is no range."""
+    return first == second or first.dimension == second.dimension != "ratio"
 
 
 def _share_scale(left: Figure, right: Figure, is_tight: bool) -> None:
@@ -109,18 +119,31 @@ def _share_century(left: Figure, right: Figure, is_tight: bool) -> bool:
 def _share_half_of_day(left: Figure, right: Figure, *, is_24_hour: bool) -> bool:
     """In "9-11 am" the first is an hour too, and no later than the second."""
     if left.kind == "time":
-        if is_24_hour:
-            left.moments = left.moments[:1]
+        left.moments = left.moments[:1] if is_24_hour else left.moments
         return True
-    if not _is_small_integer(left, 24):
+    if left.parts and left.moments:  # de 9h30 à 18h
+        left.kind, left.value, left.unit, left.parts, left.moments = "time", ZERO, None, (), left.moments[:1]
+        return True
+    if not _is_small_integer(left, 24) and not (left.unit is UNITS["h"] and is_24_hour and left.value < 24):
         return False
     hour, last = int(left.value), right.moments[0].hour or 24
-    hours = [hour] if hour > 12 else [hour % 12 + 12, hour % 12]
+    hours = [hour] if hour > 12 or is_24_hour else [hour % 12 + 12, hour % 12]
     if len(right.moments) == 1:
         hours = [each for each in hours if each <= last][:1] or hours
-    left.kind, left.value, left.code = "time", Decimal(0), ""
-    left.moments = tuple(Moment(hour=each, minute=0) for each in hours)
+    _make_hour(left, hours)
     return True
+
+
+def _make_hour(figure: Figure, hours: Iterable[int]) -> None:
+    figure.kind, figure.value, figure.code, figure.unit = "time", ZERO, "", None
+    figure.moments = tuple(Moment(hour=hour % 24, minute=0) for hour in hours)
+
+
+def _follows_opening(scan: Scan, figure: Figure) -> bool:
+    term, start = scan.before(figure.start, past_floor=True)
+    if "between" in term.roles:
+        term = scan.before(start, past_floor=True)[0]
+    return "opening" in term.roles
 
 
 def _share_month(left: Figure, right: Figure, *, is_day_first: bool) -> bool:
@@ -131,7 +154,7 @@ def _share_month(left: Figure, right: Figure, *, is_day_first: bool) -> bool:
     if not last or not (is_day_first or right.spelled or left.kind == "ordinal") or not _is_small_integer(left, last):
         return False
     left.moments = tuple(moment._replace(day=int(left.value)) for moment in right.moments)
-    left.kind, left.value, left.code = "date", Decimal(0), ""
+    left.kind, left.value, left.code = "date", ZERO, ""
     return True
 
 

@@ -39,17 +39,19 @@ def read_clock(scan: Scan, start: int) -> Figure | None:
         return _timed(scan, start, end, int(found[1]), int(found[2]), int(found[3]) if found[3] else None, is_24_hour)
     if "hour_letter" in scan.lexicon.habits and (found := _HOUR_LETTER.match(scan.lower, start)):
         is_late = found[2] and (int(found[1]) > 12 or found[1][0] == "0")
-        if is_late or (scan.language and scan.before(start)[0].roles & {"at", "between"}):
+        if is_late or (scan.language and scan.before(start)[0].roles & {"at"}):
             return _timed(scan, start, found.end(), int(found[1]), int(found[2] or 0), None, True)
     return None
 
 
-def read_hour(scan: Scan, number: Figure, before: Neighbour, after: Neighbour) -> Figure | None:
+def read_hour(scan: Scan, number: Figure, before: Neighbour, after: Neighbour, last: Figure | None) -> Figure | None:
     """A number that the words beside it make a time: "8 pm", "half past six", "14.30 Uhr"."""
     start, end = number.start, number.end
-    if number.value >= 25 or not (before[0].roles & _ANNOUNCERS or _names_an_hour(after[0])):
+    is_announced = before[0].roles & _ANNOUNCERS or _ends_a_span(scan, number, before, after[0], last)
+    is_hour = number.value < 25 and not (number.spelled and number.value < 1)
+    if not is_hour or not (is_announced or _names_an_hour(after[0])):
         return None
-    if number.step != ONE and not number.spelled:
+    if number.step != ONE and scan.char(end - 1).isdigit():
         dotted = _DOTTED.fullmatch(scan.lower, start, end)
         return dotted and _timed(scan, start, end, int(dotted[1]), int(dotted[2]))
     minutes = round(number.value * 60)
@@ -65,6 +67,16 @@ def read_hour(scan: Scan, number: Figure, before: Neighbour, after: Neighbour) -
     if figure:
         figure.spelled = number.spelled
     return figure
+
+
+def _ends_a_span(scan: Scan, number: Figure, before: Neighbour, following: Term, last: Figure | None) -> bool:
+    """As the 5 of "9 am to 5" does."""
+    if not last or last.kind != "time" or following.unit or following.currencies or following.month:
+        return False
+    if scan.lower[last.end : number.start] in ("-", "–"):
+        return True
+    is_last_word = following.roles & _HALVES or not scan.char(number.end + 1).isalpha() or not scan.text.isascii()
+    return "to" in before[0].roles and before[1] - last.end < 2 and bool(is_last_word)
 
 
 def _names_an_hour(term: Term) -> bool:

@@ -51,6 +51,8 @@ def measure_after(scan: Scan, figure: Figure) -> Neighbour:
         return term, end
     if figure.spelled and figure.step == _FRACTION_STEP:
         whole, whole_end = scan.after(scan.skip(figure.end, "of"))
+        if "indefinite" in whole.roles and (measure := scan.after(whole_end))[0].unit:
+            return measure
         return (whole, whole_end) if whole.count == 1 else (term, end)
     return (NOTHING, figure.end) if "article" in term.roles or (term.count or 1) > 1 else (term, end)
 
@@ -131,7 +133,11 @@ def add_tail(figure: Figure, term: Term, end: int, whole: Decimal) -> bool:
 def _remainder(scan: Scan, figure: Figure) -> Figure | None:
     """The smaller number that continues one with a scale, as "200 thousand" does "3 million"."""
     term, end = scan.after(figure.end)
-    if add_tail(figure, term, end, figure.scale) or term.currencies or term.unit:
+    if add_tail(figure, term, end, figure.scale):
+        repeated, end = scan.after(end)  # Arabic may say "a million and half the million"
+        figure.end = end if repeated.scale == figure.scale else figure.end
+        return None
+    if term.currencies or term.unit:
         return None
     position = scan.skip(figure.end, "and")
     is_joined = position > figure.end or scan.after(position)[0].is_joined
