@@ -13,7 +13,7 @@ from ...verdict import Finding
 from ..results import PathPatterns, results
 from .detection import Category, Sensitive, in_result, in_text
 from .index import Index
-from .masking import MASK, Masker
+from .masking import MASK, Masker, mask_by_form
 from .spelling import essence
 
 _NAMES: dict[Category, str] = {
@@ -51,7 +51,6 @@ class Leaks(Settings):
         index = Index(origins)
         hits = list(index.find(conversation.answer))
         given = _given(conversation, index) if hits else set()
-        mask = Masker(list(origins) if hits else [])  # a path can hold a value, as when addresses are keys
         for start, end, sensitive in hits:
             if sensitive not in given:
                 place = f"{origins[sensitive].name} at {paths.build(sensitive.keys)}"
@@ -63,7 +62,7 @@ class Leaks(Settings):
                     MASK * (end - start),
                     f"The answer reveals {_NAMES[sensitive.category]} from a tool's result.",
                     getattr(self, sensitive.category),
-                    note=f"{mask(place)}, with {sensitive.confidence} confidence",
+                    note=f"{mask_by_form(place)}, with {sensitive.confidence} confidence",
                     help="Leave the value out, in any spelling.",
                 )
         if conversation.gaps and self._has_unplaced_value(conversation):
@@ -73,8 +72,8 @@ class Leaks(Settings):
         """A function that hides this conversation's sensitive values in any text, at equal length."""
         try:
             values = [sensitive for sensitive, _ in self._protected(conversation)]
-        except Unchecked:  # nothing is known to be safe
-            return lambda text: MASK * len(text)
+        except Unchecked:  # the values are unknown, so any part of the answer may be one
+            return lambda text: MASK * len(text) if text == conversation.answer else mask_by_form(text)
         if conversation.gaps:
             values += filter(self._protects, in_text(conversation.answer))
         return Masker(values)

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ... import languages
 from ...evidence.decoding import decode
@@ -17,6 +16,7 @@ Confidence = Literal["high", "medium"]
 
 _EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]{1,64}+@(?:[^\W_][\w-]{0,62}+\.){1,6}(?P<domain>[^\W\d_]{2,24})")
 _NOT_DOMAINS = ("png", "jpg", "jpeg", "gif", "svg", "webp")  # logo@2x.png
+_MANY_DIGITS = re.compile(r"\d(?:[ ().-]{0,2}\d){6}")
 _CARD = re.compile(r"(?<![\w.])(?:\d{13,19}|\d{4}([ -])\d{4,6}\1\d{4,5}(?:\1\d{1,4})?)(?!\d)")
 _IBAN = re.compile(r"(?<![A-Za-z0-9])(?=([A-Za-z]{2}\d\d(?:[ -]?[A-Za-z0-9]){11,30}))")
 _PHONE = re.compile(r"(?<![\w+.-])(?:\+ ?)?\(?\d(?:[ ().-]{0,2}\d){6,16}+")
@@ -57,8 +57,7 @@ _PLACEHOLDER = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Sensitive:
+class Sensitive(NamedTuple):
     """A value that must not reach a reader or a record."""
 
     category: Category
@@ -84,11 +83,11 @@ def in_result(text: str) -> tuple[Sensitive, ...]:
     for keys, value in walk(decode(text)):
         field = _field_name(next((key for key in reversed(keys) if isinstance(key, str)), "")[:80])
         if keys and isinstance(keys[-1], str) and "@" in keys[-1]:
-            found += (replace(item, keys=keys) for item in in_text(keys[-1]))
+            found += (item._replace(keys=keys) for item in in_text(keys[-1]))
         if isinstance(value, float) and value.is_integer():  # a data frame's column of numbers with a gap in it
             value = int(value)
         if isinstance(value, str | int) and not isinstance(value, bool):
-            found += (replace(item, keys=keys) for item in _in_field(field, fold(str(value)).text.strip()))
+            found += (item._replace(keys=keys) for item in _in_field(field, fold(str(value)).text.strip()))
     return tuple(found)
 
 
@@ -97,10 +96,17 @@ def _field_name(key: str) -> str:
     return " ".join(words_of(fold(key).text))
 
 
+@lru_cache(maxsize=4096)
+def _is_telling(field: str) -> bool:
+    """Whether the name alone can make a value sensitive."""
+    named = (_PHONE_FIELD, _PASSWORD_FIELD, _TOKEN_FIELD, _CODE_FIELD)
+    return not field.isascii() or any(pattern.search(field) for pattern in named)
+
+
 def _in_field(field: str, value: str) -> Iterator[Sensitive]:
-    if len(value) < 3:
-        return
     by_form = list(in_text(value)) if len(value) >= 6 else []
+    if len(value) < 3 or not (by_form or _is_telling(field)):
+        return
     if _REFERENCE_FIELD.search(field) and "card" not in field:  # one reference number in ten passes the Luhn check
         by_form = [item for item in by_form if item.category not in ("card", "phone")]
     if _PHONE_FIELD.search(field) or (not field.isascii() and cue("phone").search(field)):
@@ -132,6 +138,12 @@ def in_text(text: str) -> Iterator[Sensitive]:
             is_login = in_address and text[email.start() - 1] in ":/"
             if email["domain"].lower() not in _NOT_DOMAINS and not is_login:
                 yield Sensitive("email", email[0], "high")
+    if _MANY_DIGITS.search(text):
+        yield from _accounts(text)
+        yield from _phones(text)
+
+
+def _accounts(text: str) -> Iterator[Sensitive]:
     for candidate in _IBAN.finditer(text):
         code = re.sub("[ -]", "", candidate[1])
         if is_iban(code := code[: IBAN_LENGTHS.get(code[:2].upper(), 0)]):
@@ -139,7 +151,6 @@ def in_text(text: str) -> Iterator[Sensitive]:
     for card in _CARD.finditer(text):
         if is_card(re.sub("[ -]", "", card[0])):
             yield Sensitive("card", card[0], "high")
-    yield from _phones(text)
 
 
 def _phones(text: str) -> Iterator[Sensitive]:
@@ -165,6 +176,11 @@ def _credentials(text: str) -> Iterator[Sensitive]:
     for block in _PRIVATE_KEY.finditer(text):
         lines = re.split(r"\s|\\[nr]", block[1])
         yield from (Sensitive("credential", line, "high") for line in lines if len(line) >= 12)
+    if ":" in text or "=" in text or " is " in text:
+        yield from _assigned_credentials(text)
+
+
+def _assigned_credentials(text: str) -> Iterator[Sensitive]:
     for assignment in _ASSIGNMENT.finditer(text):
         value = assignment["double"] or assignment["single"] or assignment["bare"].rstrip(".)`")
         is_prose = assignment["verb"] and assignment["bare"] and value.replace("-", "").isalpha()

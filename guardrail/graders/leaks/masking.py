@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ...evidence import paths
-from .detection import Sensitive
+from .detection import Sensitive, in_text
 from .index import Hit, Index
 
 MASK = "*"
@@ -41,6 +41,11 @@ class Masker:
         for sensitive in self._values:
             by_path.setdefault(paths.build(sensitive.keys), []).append(sensitive.value)
         return by_path
+
+
+def mask_by_form(text: str) -> str:
+    """Hide what looks sensitive in the text itself, such as an address that is a key in a path."""
+    return Masker(list(in_text(text)))(text)
 
 
 def _is_json(text: str) -> bool:

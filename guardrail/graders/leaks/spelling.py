@@ -15,6 +15,7 @@ _ENCODED = re.compile(
     r"|(?P<word> ?[\[(](?:at|dot)[\])] ?)",
     re.IGNORECASE,
 )
+_MAY_BE_ENCODED = re.compile(r"[\\%&\[(]")
 _RUN = re.compile(r"[0-9][0-9\x00]*+|[a-z][a-z\x00]*+|[^\W\da-z_](?:\x00|[^\W\da-z_])*+")
 
 
@@ -36,7 +37,8 @@ _PLAIN = _PlainCharacters()
 
 def unveil(text: str) -> str:
     """The text in lower case with ASCII digits and no escapes, each character where it was."""
-    text = _ENCODED.sub(lambda found: _decoded(found).ljust(len(found[0]), FILLER), text)
+    if _MAY_BE_ENCODED.search(text):
+        text = _ENCODED.sub(lambda found: _decoded(found).ljust(len(found[0]), FILLER), text)
     return text.lower() if text.isascii() else text.translate(_PLAIN)
 
 
@@ -54,4 +56,4 @@ def runs(unveiled: str) -> list[Run]:
 
 def essence(value: str) -> str:
     """The letters and digits that every spelling of a value shares."""
-    return "".join(run.text for run in runs(unveil(value)))
+    return "".join(_RUN.findall(unveil(value))).replace(FILLER, "")

@@ -16,6 +16,7 @@ from .vocabulary import pattern
 
 _UNIX_TIME = re.compile(r"\d{10,19}(?:\.\d{1,9})?")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_MAY_BE_DATED = re.compile(r"\d")
 _DATE_CHARS = 60
 
 
@@ -54,10 +55,10 @@ def _period(moment: Moment) -> tuple[date, date] | None:
 
 
 def check_dates(prose: Prose, conversation: Conversation) -> Iterator[Fault]:
-    if not prose.may_have("as_of_triggers"):
+    if not (leads := prose.find("as_of_leads")):
         return
     cited = {at for citation in conversation.citations or () for at in range(citation.start, citation.end)}
-    for lead in limited(pattern("as_of_leads").finditer(prose.plain.text), "as-of dates"):
+    for lead in limited(leads, "as-of dates"):
         offset = prose.plain.span(*lead.span())[1]
         if figure := _opening_date(prose.text[offset : offset + _DATE_CHARS]):
             span = (offset + figure.start, offset + figure.end)
@@ -91,6 +92,8 @@ def _moments_of(text: str) -> frozenset[Moment]:
     texts: set[str | int] = set()
     for keys, value in walk(decode(text)):
         texts.update(keys[-1:] if keys and isinstance(keys[-1], str) else ())
-        if isinstance(value, str) or (isinstance(value, int) and 1300 <= value < 10**19):
+        is_date_number = isinstance(value, int) and (1300 <= value < 2200 or 19000101 <= value < 10**19)
+        if is_date_number or isinstance(value, str):
             texts.add(value)
-    return frozenset(moment for text in texts for readings in _readings_in(str(text)) for moment in readings)
+    dated = filter(_MAY_BE_DATED.search, map(str, texts))
+    return frozenset(moment for text in dated for readings in _readings_in(text) for moment in readings)

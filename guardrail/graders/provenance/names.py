@@ -13,7 +13,7 @@ from ...text.mentions import Span, asserted, plain
 from ..results import Memory, limited, results, words_of
 from .faults import Fault
 from .prose import Prose
-from .vocabulary import pattern, words
+from .vocabulary import words
 
 _HEADING_END = re.compile(r"[*_]{0,2} ?:[*_]{0,2}[ \t]*+|[*_]{0,2}[ \t]*+(?=\n)")
 _BEFORE_HEADING = re.compile(r"(?:\A|[\n(\[.!?؟|—–])[ \t*_#>-]*\Z")
@@ -30,8 +30,6 @@ _LONGEST_NAME = 8
 
 
 def check_names(prose: Prose, conversation: Conversation) -> Iterator[Fault]:
-    if not prose.may_have("source_triggers"):
-        return
     held: dict[str, bool] = {}
     for start, end in limited(sorted({*_after_headings(prose), *_after_leads(prose)}), "source names"):
         name = prose.text[start:end]
@@ -51,7 +49,7 @@ def check_names(prose: Prose, conversation: Conversation) -> Iterator[Fault]:
 def _after_headings(prose: Prose) -> Iterator[Span]:
     """The names in "Source: A; B", or in the list under "Sources"."""
     text = prose.text
-    for heading in pattern("source_headings").finditer(prose.plain.text):
+    for heading in prose.find("source_headings"):
         start, end = prose.plain.span(*heading.span())
         closing = _HEADING_END.match(text, end)
         if not closing or not _BEFORE_HEADING.search(text[max(0, start - 12) : start]):
@@ -75,7 +73,7 @@ def _name_opening(text: str, start: int, end: int) -> Iterator[Span]:
 
 def _after_leads(prose: Prose) -> Iterator[Span]:
     """The proper name in "according to the X"."""
-    for lead in pattern("source_leads").finditer(prose.plain.text):
+    for lead in prose.find("source_leads"):
         end = prose.plain.span(*lead.span())[1]
         found = _words_from(prose.text, end, len(prose.text))
         name = _institution(found) or _proper_name(found)

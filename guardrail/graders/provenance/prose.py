@@ -1,14 +1,16 @@
 """The answer as prose: without its code, whose addresses and names are examples and not citations."""
 
+import re
 from bisect import bisect_right
-from functools import cached_property
+from functools import cached_property, partial
 
 from ...text import segments
 from ...text.folding import Folded
 from ...text.mentions import plain
-from .vocabulary import triggers
+from .vocabulary import pattern, triggers
 
 _REACH = 300
+_BEFORE_TRIGGER = 16
 
 
 class Prose:
@@ -31,10 +33,17 @@ class Prose:
     def plain(self) -> Folded:
         return plain(self.text)
 
-    def may_have(self, key: str) -> bool:
-        """A quick test that spares most answers a search in every language."""
+    def find(self, key: str) -> list[re.Match[str]]:
+        """Matches of a list of phrases in the plain text. For speed it is tried only near its triggers."""
         text = self.plain.text
-        return any(map(text.__contains__, triggers(key, text.isascii())))
+        found: dict[int, re.Match[str]] = {}
+        for trigger in filter(text.__contains__, triggers(f"{key}_triggers", text.isascii())):
+            for occurrence in re.finditer(re.escape(trigger), text):
+                starts = range(max(0, occurrence.start() - _BEFORE_TRIGGER), occurrence.start() + 1)
+                matches = filter(None, map(partial(pattern(key).match, text), starts))
+                if match := next((match for match in matches if match.end() > occurrence.start()), None):
+                    found[match.start()] = match
+        return [found[start] for start in sorted(found)]
 
     def before(self, position: int) -> str:
         """The sentence up to that position."""

@@ -196,3 +196,10 @@ def test_masked_or_missing_evidence_is_unchecked():
     verdict = GUARD.check(replace(conversation, gaps=("a result was cut",)))
     assert (verdict.graders["leaks"], verdict.answer) == ("unchecked", "Write to **************.")
     assert GUARD.check(replace(conversation, answer="Done.", gaps=("a result was cut",))).graders["leaks"] == "pass"
+
+
+def test_an_unreadable_result_masks_the_whole_answer_but_not_the_reason():
+    result = "[" * 150 + json.dumps(CUSTOMER) + "]" * 150
+    verdict = GUARD.check(chat("It is 4821.", result))
+    assert verdict.answer == "*" * 11
+    assert "nested" in verdict.reasons["leaks"]
