@@ -8,16 +8,18 @@ from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
+from langchain_core.runnables.config import merge_configs
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import InstanceOf
 
 from groundwire import Guard
 from groundwire.gate import Gate
 
-from .audience import Audience
+from .audience import Audience, ambient
 from .call import Ask, AsyncAsk, Call
-from .history import OnVerdict, areport, follows_tool, harmless, observes, open_gate, report
+from .history import follows_tool, open_gate
 from .replies import Reply
+from .reporting import OnVerdict, areport, observes, observing, report
 from .tokens import Draft, joined
 
 Messages = list[BaseMessage]
@@ -122,7 +124,12 @@ class GuardedChatModel(BaseChatModel):
             return ChatResult(generations=[ChatGeneration(message=self.invoke(messages, stop=stop, **options))])
 
     def _prepare(self, input: LanguageModelInput, config: RunnableConfig | None) -> tuple[Messages, RunnableConfig]:
-        return self._convert_input(input).to_messages(), ensure_config(config)
+        given = ensure_config(config)
+        if self.callbacks or self.tags or self.metadata:
+            own = RunnableConfig(callbacks=self.callbacks, tags=self.tags or [], metadata=self.metadata or {})
+            with ambient(RunnableConfig()):  # or the ambient config would be merged in over the caller's
+                given = merge_configs(given, own)
+        return self._convert_input(input).to_messages(), given
 
     def _gate(self, messages: Messages, config: RunnableConfig) -> Gate:
         return open_gate(self.guard, messages, self.evidence(messages) if self.evidence else (), config)
@@ -152,12 +159,12 @@ class GuardedChatModel(BaseChatModel):
         return ask
 
     def _observe(self, messages: Messages, config: RunnableConfig, reply: AIMessage) -> AIMessage:
-        with harmless("observing"), Audience(config).hidden():
+        with observing(config):
             report(self.on_verdict, self._gate(messages, config).finish(Reply(reply, self.answer_tools).graded))
         return reply
 
     async def _aobserve(self, messages: Messages, config: RunnableConfig, reply: AIMessage) -> AIMessage:
-        with harmless("observing"), Audience(config).hidden():
+        with observing(config):
             outcome = await self._gate(messages, config).afinish(Reply(reply, self.answer_tools).graded)
             await areport(self.on_verdict, outcome)
         return reply

@@ -1,22 +1,15 @@
-"""Open a gate on a LangChain conversation, and report what came of it."""
+"""Open a gate on a LangChain conversation."""
 
-import inspect
-import logging
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig
 
-from groundwire import Conversation, Guard, Outcome
+from groundwire import Conversation, Guard
 from groundwire.formats import read_messages
 from groundwire.gate import Gate
 
 from .replies import METADATA_KEY
-
-logger = logging.getLogger("groundwire")
-
-OnVerdict = Callable[[Outcome], object]
 
 ECHO_KEY = "groundwire_echo"
 """Marks a tool message that only repeats the model's structured answer."""
@@ -38,33 +31,6 @@ def is_summary(message: BaseMessage) -> bool:
 
 def follows_tool(messages: Sequence[BaseMessage]) -> bool:
     return bool(messages) and isinstance(messages[-1], ToolMessage)
-
-
-def observes(guard: Guard) -> bool:
-    return guard.policy.mode == "observe"
-
-
-def report(on_verdict: OnVerdict | None, outcome: Outcome) -> object:
-    """Tell the application about an answer. Tool calls with no text beside them are not one."""
-    if on_verdict and outcome.verdict.graders:
-        with harmless("on_verdict"):
-            return on_verdict(outcome)
-    return None
-
-
-async def areport(on_verdict: OnVerdict | None, outcome: Outcome) -> None:
-    if inspect.isawaitable(pending := report(on_verdict, outcome)):
-        with harmless("on_verdict"):
-            await pending
-
-
-@contextmanager
-def harmless(what: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # its text could quote a rejected draft
-        logger.warning("%s failed with %s; the answer is unaffected", what, type(error).__name__)
-        logger.debug("the error of %s", what, exc_info=True)
 
 
 def _is_echo(message: BaseMessage) -> bool:

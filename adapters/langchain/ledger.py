@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NotRequired
 from uuid import uuid4
 
-from langchain.agents.middleware.types import AgentState, ModelRequest, PrivateStateAttr
+from langchain.agents.middleware.types import AgentState, ModelRequest, PrivateStateAttr, ToolCallRequest
 from langchain_core.messages import BaseMessage, ToolMessage
-from langgraph.config import get_config
+from langchain_core.runnables import ensure_config
 
 from .history import is_summary
+from .tool_hook import ToolResult, tool_messages
 
 LEDGER_KEY = "groundwire_ledger"
 
@@ -32,18 +33,26 @@ def remember(state: Mapping[str, Any], results: Sequence[BaseMessage] = ()) -> N
     ledger = state.get(LEDGER_KEY) or {}
     entries = {
         message.id: message
-        for message in (*state["messages"], *results)
+        for message in (*state.get("messages", ()), *results)
         if message.id and not is_summary(message) and not _is_same(ledger.get(message.id), message)
     }
-    if entries:
-        # Written as `push_message` writes. A `Command` would hide the result from other middleware that edits it.
-        get_config()["configurable"]["__pregel_send"]([(LEDGER_KEY, entries)])
+    # Written as `push_message` writes. A `Command` would hide a tool's result from other middleware that edits it.
+    if entries and (write := ensure_config()["configurable"].get("__pregel_send")):
+        write([(LEDGER_KEY, entries)])
+
+
+def remember_result(request: ToolCallRequest, result: ToolResult) -> ToolResult:
+    """A summary can replace a result before the next model call. The last one began a ledger if one is wanted."""
+    if request.state.get(LEDGER_KEY):
+        remember(request.state, tool_messages(result))
+    return result
 
 
 def whole_history(request: ModelRequest[Any]) -> list[BaseMessage]:
     """All that the model has been shown: this call's prompt, and what was since cleared or summarised."""
-    known: dict[str | None, BaseMessage] = dict(request.state.get(LEDGER_KEY) or {})  # type: ignore[call-overload]
-    known.update((message.id, message) for message in request.state.get("messages", ()) if message.id)
+    state: Mapping[str, Any] = request.state
+    known = dict(state.get(LEDGER_KEY) or {})
+    known.update((message.id, message) for message in state.get("messages", ()) if message.id)
     added: list[BaseMessage] = []
     for message in request.messages:
         if message.id not in known:

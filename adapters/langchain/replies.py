@@ -23,7 +23,7 @@ _MAY_QUOTE_A_DRAFT = ("audio", "parsed", "reasoning", "reasoning_content", "reas
 class Reply:
     """One attempt. The arguments of a call to one of `answer_tools` are a structured answer."""
 
-    def __init__(self, message: AIMessage, answer_tools: Collection[str] = (), response: object = None) -> None:
+    def __init__(self, message: AIMessage, answer_tools: Collection[str] = (), response: Any = None) -> None:
         self.message = message
         self.response = response
         """What the message came in, for the caller to have back."""
@@ -60,16 +60,17 @@ def delivered(outcome: Outcome, replies: Sequence[Reply]) -> tuple[AIMessage, Re
     """The message to deliver, with its verdict and every attempt's tokens, and the reply it was made from."""
     source = next((reply for reply in replies if reply.graded is outcome.reply), replies[-1])
     usages = [reply.message.usage_metadata for reply in replies if reply.message.usage_metadata]
-    message = with_verdict(source.deliver(outcome), outcome)
-    message.usage_metadata = reduce(add_usage, usages) if usages else None
-    return message, source
+    message = source.deliver(outcome)
+    totals = {
+        "response_metadata": {**message.response_metadata, **verdict_metadata(outcome)},
+        "usage_metadata": reduce(add_usage, usages) if usages else None,
+    }
+    return message.model_copy(update=totals), source
 
 
-def with_verdict(message: Any, outcome: Outcome) -> Any:
-    """A copy of the message. Tool calls that passed with no text beside them have no verdict."""
-    is_answer = outcome.verdict.graders or outcome.attempts > 1
-    verdict = {METADATA_KEY: outcome.to_dict()} if is_answer else {}
-    return message.model_copy(update={"response_metadata": {**message.response_metadata, **verdict}})
+def verdict_metadata(outcome: Outcome) -> dict[str, Any]:
+    """Bare tool calls have no verdict, unless a re-ask made them: the turn's budget is counted from it."""
+    return {METADATA_KEY: outcome.to_dict()} if outcome.verdict.graders or outcome.attempts > 1 else {}
 
 
 def last_chunk(message: AIMessage, sent: str) -> AIMessageChunk:

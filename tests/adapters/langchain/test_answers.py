@@ -1,12 +1,13 @@
 """What counts as the answer: blocks, structured responses and the results of `return_direct` tools."""
 
 import json
+import traceback
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from langchain.agents.middleware import ModelRetryMiddleware
-from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
+from langchain.agents.structured_output import ProviderStrategy, StructuredOutputValidationError, ToolStrategy
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.tools import tool
 from pydantic import BaseModel
@@ -168,6 +169,15 @@ def test_text_beside_a_structured_answer_is_graded():
 def test_a_structured_answer_that_fails_its_schema_is_graded_too():
     graph = agent(Says(LOOK_UP, as_call(f"{REJECTED} tonnes"), as_call(12.5)), response_format=ToolStrategy(Stock))
     assert REJECTED not in everything(graph)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "says"), [(ToolStrategy(Stock, handle_errors=False), as_call), (ProviderStrategy(Stock), as_json)]
+)
+def test_a_schema_error_is_raised_only_for_an_answer_that_passes(strategy, says):
+    with pytest.raises(StructuredOutputValidationError, match="plenty") as raised:
+        answer(agent(Says(LOOK_UP, says(f"{REJECTED} tonnes"), says("plenty")), response_format=strategy))
+    assert REJECTED not in "".join(traceback.format_exception(raised.value))
 
 
 def test_the_echo_of_a_structured_answer_is_not_evidence():

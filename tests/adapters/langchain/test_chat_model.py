@@ -45,6 +45,12 @@ def test_a_model_that_cannot_stream_is_guarded_in_a_stream():
     assert [chunk.text for chunk in GuardedChatModel(Says(BAD, GOOD), guard("sentence")).stream(PROMPT)] == [GOOD]
 
 
+async def test_the_wrappers_tags_and_the_models_name_are_on_its_events():
+    model = GuardedChatModel(Streams(GOOD), tags=["final"])
+    events = [event async for event in model.astream_events(PROMPT, {"tags": ["asked"]})]
+    assert {(event["name"], *sorted(event["tags"])) for event in events} == {("Streams", "asked", "final")}
+
+
 def test_batch_and_generate_are_guarded():
     model = GuardedChatModel(Says(BAD), guard())
     assert [message.text for message in model.batch([PROMPT, PROMPT])] == [FALLBACK, FALLBACK]

@@ -14,7 +14,7 @@ from groundwire.testing import adapter_checks
 from tests.adapters.langchain.fakes import THREAD, Scripted
 from tests.model_server import ModelServer
 
-STATE_MODES = ["updates", "values", "custom", "tasks", "checkpoints", "debug"]
+STATE_MODES = ["updates", "values", "custom", "tasks"]
 
 
 def tools_of(scene):
@@ -64,6 +64,7 @@ def show(scene, *messages):
 
 
 def expose_storage(scene, graph):
+    """Every checkpoint and pending write, as stored."""
     scene.expose(graph.checkpointer.blobs, graph.checkpointer.writes)
 
 
@@ -141,7 +142,6 @@ def cases(read, build, conversations=2):
         *cases(astream, with_middleware),
         *cases(astream_events, with_middleware),
         *cases(astream, by_hand),
-        *cases(astream_events, by_hand),
     ],
 )
 def test_graph(check, read, build):

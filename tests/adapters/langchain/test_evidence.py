@@ -7,10 +7,11 @@ from langchain.agents.middleware import (
     ClearToolUsesEdit,
     ContextEditingMiddleware,
     SummarizationMiddleware,
+    before_model,
     dynamic_prompt,
     wrap_model_call,
 )
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage
 from langchain_core.tools import ToolException, tool
 
 from groundwire.adapters.langchain import GuardMiddleware
@@ -55,15 +56,13 @@ def test_tool_results_and_the_users_words_survive_a_summary_which_grounds_nothin
     assert [cited["source"] for cited in verdict(message)["citations"]] == ["get_stock", "user"]
 
 
-def test_a_result_that_is_summarised_before_any_model_call_reads_it_survives():
-    @tool
-    def get_stock() -> dict:
-        """Look up the stock of flour."""
-        return {"flour_tonnes": 12.5}
+@pytest.mark.parametrize(("ledger", "expected"), [(True, GOOD), (False, FALLBACK)])
+def test_a_result_that_is_dropped_before_the_next_model_call_is_in_the_ledger(ledger, expected):
+    @before_model
+    def trim(state, runtime):
+        return {"messages": [RemoveMessage(message.id) for message in state["messages"][1:]]}
 
-    summary = SummarizationMiddleware(Says("They asked about flour."), trigger=("messages", 3), keep=("tokens", 1))
-    graph = agent(Says(LOOK_UP, GOOD), summary, GuardMiddleware(guard()), tools=[get_stock])
-    assert answer(graph).text == GOOD
+    assert answer(agent(Says(LOOK_UP, GOOD), trim, GuardMiddleware(guard(), ledger=ledger))).text == expected
 
 
 def test_without_the_ledger_a_summarised_result_is_gone():
