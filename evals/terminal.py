@@ -15,6 +15,7 @@ from groundwire.policy import find_policy
 from groundwire.text import jsontext
 
 from .diagnostics import diagnose, printable_lines
+from .report import Report
 from .results import Result, exit_code
 
 PolicyOption = Annotated[
@@ -25,6 +26,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON on standard
 AllowUncheckedOption = Annotated[
     bool, typer.Option("--allow-unchecked", help="Exit 0 even if some answers could not be checked.")
 ]
+HtmlOption = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Also write an HTML report.")]
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -60,14 +62,16 @@ def load_guard(path: Path | None) -> Guard:
 class Printer:
     """Prints results as they come, and keeps the counts that decide the exit code."""
 
-    def __init__(self, *, as_json: bool) -> None:
-        self.as_json = as_json
+    def __init__(self, *, as_json: bool, report: Report | None = None) -> None:
+        self.as_json, self.report = as_json, report
         self.human = console(stderr=as_json)
         self.statuses: Counter[str] = Counter()
         self.problems = 0
 
     def result(self, result: Result) -> None:
         self.statuses[result.verdict.status] += 1
+        if self.report:
+            self.report.add(result)
         if self.as_json:
             print_json(result.to_dict())
         elif result.verdict.findings or result.verdict.reasons:
@@ -76,6 +80,8 @@ class Printer:
 
     def problem(self, problem: object) -> None:
         self.problems += 1
+        if self.report:
+            self.report.add_problem(problem)
         print_error(problem)
 
     def totals(self, guard: Guard) -> None:
@@ -87,6 +93,8 @@ class Printer:
         )
 
     def exit(self, *, allow_unchecked: bool) -> typer.Exit:
+        if self.report:
+            self.report.write()
         if not self.problems and not self.statuses["pass"] + self.statuses["fail"]:
             print_error("nothing could be graded")
         return typer.Exit(exit_code(self.statuses, problems=self.problems, allow_unchecked=allow_unchecked))

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from ..conversations import read_conversations
+from ..report import Report
 from ..results import InputError, Result
-from ..terminal import AllowUncheckedOption, JsonOption, PolicyOption, Printer, load_guard
+from ..terminal import AllowUncheckedOption, HtmlOption, JsonOption, PolicyOption, Printer, load_guard
 
 
 def check(
@@ -15,9 +16,13 @@ def check(
     policy: PolicyOption = None,
     as_json: JsonOption = False,
     allow_unchecked: AllowUncheckedOption = False,
+    html: HtmlOption = None,
 ) -> None:
     """Grade the last answer of each conversation."""
-    guard, printer = load_guard(policy), Printer(as_json=as_json)
+    guard = load_guard(policy)
+    printer = Printer(
+        as_json=as_json, report=Report(html, ", ".join(file.name for file in files), guard) if html else None
+    )
     for file in files:
         for entry in read_conversations(file):
             if isinstance(entry, InputError):
