@@ -1,26 +1,114 @@
 """`groundwire replay`."""
 
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..replay import replay as run
-from ..results import InputError
-from ..terminal import AllowUncheckedOption, JsonOption, PolicyOption, Printer, load_guard
+from groundwire import Guard
+
+from .. import replay as replaying
+from ..replay import options
+from ..replay.display import comparison, progress_bar, summary_parts
+from ..replay.executors import available_cores
+from ..replay.fixtures import Fixtures
+from ..replay.summary import Summary
+from ..report import Report
+from ..results import InputError, Result
+from ..terminal import (
+    AllowUncheckedOption,
+    HtmlOption,
+    JsonOption,
+    PolicyOption,
+    Printer,
+    console,
+    load_guard,
+    print_error,
+)
 
 
 def replay(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...")],
+    paths: options.PathsArgument,
     policy: PolicyOption = None,
     as_json: JsonOption = False,
     allow_unchecked: AllowUncheckedOption = False,
+    html: HtmlOption = None,
+    services: options.ServiceOption = None,
+    since: options.SinceOption = None,
+    until: options.UntilOption = None,
+    ids: options.IdOption = None,
+    statuses: options.StatusOption = None,
+    save_failures: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the failing conversations for `groundwire check`.")
+    ] = None,
+    price: Annotated[
+        list[str] | None, typer.Option(metavar="MODEL=IN,OUT", help="US dollars a million tokens. * is a wildcard.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes. Default: one a core.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
 ) -> None:
     """Grade every final answer in recorded traces."""
-    guard, printer = load_guard(policy), Printer(as_json=as_json)
-    for item in run(paths, guard):
-        if isinstance(item, InputError):
-            printer.problem(item)
+    guard, progress = load_guard(policy), replaying.Progress()
+    selection = options.read_selection(services, since, until, ids)
+    title = ", ".join(Path(path.partition("?")[0]).name for path in paths[:5])
+    output = _Output(statuses, as_json=as_json, report=Report(html, title, guard) if html else None)
+    items = replaying.replay(
+        paths,
+        guard,
+        prices=options.read_prices(price),
+        selection=selection,
+        workers=workers or available_cores(),
+        scheduler=scheduler,
+        progress=progress,
+        conversations=bool(save_failures or html),
+    )
+    with ExitStack() as stack:
+        fixtures = stack.enter_context(Fixtures(save_failures, guard)) if save_failures else None
+        if (errors := console(stderr=True)).is_terminal:
+            output.human = errors if output.human.is_terminal else output.human  # so that text goes above the bar
+            stack.enter_context(progress_bar(progress, errors))
+        for item in items:
+            if isinstance(item, InputError):
+                output.problem(item)
+                continue
+            output.result(item)
+            if fixtures and item.verdict.status == "fail":
+                fixtures.add(item)
+    output.totals(guard)
+    if fixtures:
+        output.human.print(f"{fixtures.count:,} saved to {save_failures}" if fixtures.count else "no failures to save")
+    if not output.statuses:
+        print_error(f"nothing could be graded: {options.why_no_answers(progress, selection)}")
+        raise typer.Exit(2)
+    raise output.exit(allow_unchecked=allow_unchecked)
+
+
+class _Output(Printer):
+    """Counts every answer, whichever of them it prints."""
+
+    def __init__(self, shown: list[options.Status] | None, *, as_json: bool, report: Report | None) -> None:
+        super().__init__(as_json=as_json, report=report)
+        self.summary, self._shown = Summary(), shown
+
+    def result(self, result: Result) -> None:
+        self.summary.add(result)
+        verdict = result.verdict
+        # Unasked, the summary gives each reason once, and not for each unchecked answer.
+        if verdict.status in self._shown if self._shown else self.as_json or verdict.findings:
+            super().result(result)
         else:
-            printer.result(item)
-    printer.totals(guard)
-    raise printer.exit(allow_unchecked=allow_unchecked)
+            self.statuses[verdict.status] += 1
+            if self.report:
+                self.report.add(result)
+        if difference := comparison(result):
+            self.human.print(difference)
+
+    def totals(self, guard: Guard) -> None:
+        for part in summary_parts(self.summary) if self.statuses else ():
+            self.human.print(part)
+        super().totals(guard)
+
+    def exit(self, *, allow_unchecked: bool) -> typer.Exit:
+        code = super().exit(allow_unchecked=allow_unchecked).exit_code
+        return typer.Exit(code or int(bool(self.summary.parities["disagree"])))

@@ -28,7 +28,7 @@ class Location:
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Location | InputError]:
     """Each file once, in the order given and by name within a folder."""
     found: dict[str, Location | InputError] = {}
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(path) for path in paths):
         try:
             files = list(_remote(path) if "://" in path else _local(path))
         except (OSError, ImportError, ValueError) as error:
@@ -49,7 +49,11 @@ def _local(path: str) -> Iterator[Location]:
     for match in map(Path, sorted(glob.glob(path, recursive=True)) if is_pattern else [path]):  # noqa: PTH207
         inside = (file for file in sorted(match.rglob("*")) if file.is_file() and _may_be_trace(file, match))
         for file in inside if match.is_dir() else [match]:
-            yield Location(str(file), partial(file.open, "rb"), file.stat().st_size or None)
+            yield Location(str(file), partial(_open, file), file.stat().st_size or None)
+
+
+def _open(file: Path) -> IO[bytes]:
+    return file.open("rb")
 
 
 def _remote(url: str) -> Iterator[Location]:

@@ -8,7 +8,7 @@ import pydantic_core
 
 from groundwire.text import jsontext
 
-Loss = Literal["hidden", "cut", "dropped", "withheld", "unlinked", "unreadable"]
+Loss = Literal["hidden", "cut", "dropped", "unlinked", "unreadable"]
 
 CUT = "\x00cut"
 """A key that marks each object that was still open where its JSON was cut."""

@@ -7,7 +7,7 @@ from typing import Any
 from groundwire import Message, ToolCall
 from groundwire.conversation import FEEDBACK_MARKER, Role
 from groundwire.errors import ConversationError
-from groundwire.formats.blocks import HOSTED_RESULTS, as_text
+from groundwire.formats.blocks import as_text
 from groundwire.formats.messages import read_message
 
 from .damage import CUT, Loss, decode, loss_of, without_last_token
@@ -23,8 +23,10 @@ _ROLES = {name: role for role, names in _ROLE_NAMES.items() for name in names}
 _THOUGHTS = {"thinking", "reasoning", "remove"}
 _SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction", "system_instructions")
 _INPUT_KEYS = ("messages", "contents", "input", "inputs", "prompt", "prompts", "args", "kwargs")
-_OUTPUT_KEYS = ("choices", "candidates", "generations", "messages", "message", "output", "outputs", "update")
-_OUTPUT_KEYS += ("content", "text", "completion", "response", "result", "answer", "final_output")
+_OUTPUT_KEYS = (
+    *("choices", "candidates", "generations", "messages", "message", "output", "outputs", "update"),
+    *("content", "text", "completion", "response", "result", "answer", "final_output"),
+)
 _ALTERNATIVES = {"choices", "candidates", "generations"}
 
 
@@ -146,12 +148,9 @@ class _Reader:
             return False
         try:
             for message in read_message(item):
-                is_withheld = kind in HOSTED_RESULTS and not message.text  # the provider's own search, say
-                self.add(message, _cut(item) or ("withheld" if is_withheld else None))
+                self.add(message, _cut(item))
         except ConversationError:
             self.read.loss = self.read.loss or _cut(item) or "unreadable"
-        if kind in ("item_reference", "compaction") and not str(item.get("id")).startswith(("rs_", "msg_", "fc_")):
-            self.read.loss = self.read.loss or "withheld"
         return True
 
     def _add_message(self, message: dict[str, Any], role: Role) -> None:

@@ -20,7 +20,6 @@ _CAUSES: dict[Loss, str] = {
     "hidden": "was not recorded",
     "cut": "was cut short; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT, or your backend's limit",
     "dropped": "is incomplete; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT, and check that every span and log was exported",
-    "withheld": "stayed with the provider; ask it to include the results of its own tools",
     "unlinked": "is in model calls that are not in these traces; replay the whole session",
     "unreadable": "is in a format that no dialect reads; add one under [replay] dialects",
 }

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from .calls import Call
 from .history import Historian
@@ -93,7 +93,7 @@ def _ends_turn(call: Call, text: str, tree: Tree) -> bool:
         return False
     for later in islice(_following(call), _NEARBY_CALLS):
         messages = later.prompt.messages
-        for said, heard in zip(messages, messages[1:], strict=False):
+        for said, heard in pairwise(messages):
             if said.role == "assistant" and said.text.strip() == text and heard.role == "user":
                 return not heard.is_feedback and not heard.text.startswith("Observation:")
     return False

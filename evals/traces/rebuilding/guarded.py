@@ -109,7 +109,7 @@ def _claim(
             reasks += [call] if is_inside or (rejected and text_digest(rejected[-1]) in digests) else []
         elif any(text_digest(said) in digests[:1] for said in _texts(call, historian)):
             firsts.append(call)
-        elif call.step.end >= span.end - CLOCK_SLACK and delivered in map(text_digest, _texts(call, historian)):
+        elif call.step.end >= span.end - CLOCK_SLACK and delivered in [*map(text_digest, _texts(call, historian))]:
             wrappers.append(call)
         elif not call.reply.is_whole and not call.reply.calls and _is_same_work(call, span, attributes):
             unseen.append(call)
@@ -158,7 +158,7 @@ def _conversation(span: Step, attributes: Mapping[str, Any], authors: list[Call]
     except (GroundwireError, ValueError, TypeError):
         pass
     try:
-        now = datetime.fromisoformat(attributes["groundwire.now"])
+        now: datetime | None = datetime.fromisoformat(attributes["groundwire.now"])
     except (KeyError, ValueError, TypeError):
         now = to_datetime(span.end)
     before = conversation_before(authors[0], historian) if authors else Conversation(())
