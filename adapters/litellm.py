@@ -13,6 +13,7 @@ from .options import EvidenceOption, GuardOption, OnVerdictOption, Options
 from .wire.call import Call
 from .wire.chat import Chat
 from .wire.dialect import Dialect, Json, Sourced, without
+from .wire.memory import Recent
 from .wire.messages import Messages
 from .wire.relay import arelay
 from .wire.responses import Responses
@@ -35,6 +36,8 @@ _ALIASES = {"completion": "acompletion", "responses": "aresponses"}
 _ANSWERLESS = ("embedding", "image", "moderation", "rerank", "speech", "transcription", "file", "vector_store", "mcp")
 _ANSWERLESS += ("video", "ocr", "search", "container", "skill", "fine_tuning", "delete", "count_tokens", "compact")
 _PER_CALL = ("litellm_logging_obj", "litellm_call_id")
+_PREVIOUS = "previous_response_id"
+_MOST_IDS = 10_000
 _METADATA = ("metadata", "litellm_metadata")
 
 
@@ -61,9 +64,17 @@ class Guardrail(CustomGuardrail):
         if guard and policy:
             raise PolicyError("give the guardrail a guard or a policy, not both")
         self._options = Options(Guard.from_file(policy) if policy else guard, evidence, on_verdict)
+        self._issued_ids: Recent[str] = Recent(_MOST_IDS)
+        """Response ids as callers know them. Going round a draft leads to an earlier one, which the proxy checks."""
         # Whatever `mode` says: requests are vetted before the call, and answers after it.
         hooks = [GuardrailEventHooks.pre_call, GuardrailEventHooks.post_call]
         super().__init__(**{**settings, "event_hook": hooks})
+
+    def __init_subclass__(cls, **settings: Any) -> None:
+        """The proxy looks for hooks in a class's own namespace. With inherited ones, streams would leak."""
+        super().__init_subclass__(**settings)
+        for hook in ("async_pre_call_hook", "async_post_call_success_hook", "async_post_call_streaming_iterator_hook"):
+            setattr(cls, hook, getattr(cls, hook))
 
     async def async_pre_call_hook(self, user_api_key_dict: Any, cache: Any, data: Json, call_type: Any) -> Json:
         name = str(getattr(call_type, "value", call_type))
@@ -72,17 +83,22 @@ class Guardrail(CustomGuardrail):
             if not self._options.always_observes and not any(word in route for word in _ANSWERLESS):
                 raise self._refusal(f"{route} cannot be guarded; use /chat/completions, /responses or /v1/messages")
             return data
+        given = await _with_plain_id(data, user_api_key_dict, cache)
         try:
-            request = self._call(route, data, user_api_key_dict).request
+            request = self._call(route, given, user_api_key_dict).request
         except GroundwireError as error:
             raise self._refusal(str(error)) from None
-        for key in data.keys() - request.keys():
+        if given is not data:
+            self._issued_ids.put((_caller(user_api_key_dict), given[_PREVIOUS]), data[_PREVIOUS])
+        for key in given.keys() - request.keys():
             del data[key]
-        data.update(request)
+        data.update({key: value for key, value in request.items() if value is not given.get(key)})
+        if issued := self._issued_ids.get((_caller(user_api_key_dict), data.get(_PREVIOUS))):
+            data[_PREVIOUS] = issued
         return data
 
     async def async_post_call_success_hook(self, data: Json, user_api_key_dict: Any, response: Any) -> Any:
-        if (route := _route_of(response)) is None:
+        if (route := _route_of(data, response)) is None:
             return response
         call, reply = self._call(route, data, user_api_key_dict), _as_json(response)
         delivered = await call.asettle(reply, partial(_ask, route))
@@ -100,7 +116,7 @@ class Guardrail(CustomGuardrail):
         chunks = aiter(response)
         if (first := await anext(chunks, None)) is None:
             return
-        if (route := _route_of(first)) is None:
+        if (route := _route_of(request_data, first)) is None:
             async for chunk in _starting_with(first, chunks):
                 yield chunk
             return
@@ -112,10 +128,14 @@ class Guardrail(CustomGuardrail):
                 yield _as_chunk(route, event)
 
     def _call(self, route: str, data: Json, key: Any) -> Call:
-        return Call(self._options, _DIALECTS[route], data, caller=str(getattr(key, "api_key", None) or ""))
+        return Call(self._options, _DIALECTS[route], data, caller=_caller(key))
 
     def _refusal(self, message: str) -> Exception:
         return GuardrailRaisedException(guardrail_name=self.guardrail_name, message=message)
+
+
+def _caller(key: Any) -> str:
+    return str(getattr(key, "api_key", None) or "")
 
 
 async def _ask(route: str, request: Json) -> Json:
@@ -127,17 +147,25 @@ async def _ask(route: str, request: Json) -> Json:
     return _as_json(await getattr(proxy_server.llm_router or litellm, route)(**arguments))
 
 
-def _route_of(reply: Any) -> str | None:
-    """Judged from a reply, or from the first chunk of one."""
-    if isinstance(reply, ModelResponse | ModelResponseStream):
-        return "acompletion"
-    if isinstance(reply, bytes | str):
-        return "anthropic_messages" if "message_start" in str(reply) else None
-    kind = _as_json(reply).get("type") if isinstance(reply, dict) or hasattr(reply, "type") else None
-    kind = str(getattr(kind, "value", kind))
-    if isinstance(reply, ResponsesAPIResponse) or kind.startswith("response."):
-        return "aresponses"
-    return "anthropic_messages" if kind in ("message", "message_start") else None
+def _route_of(data: Json, reply: object) -> str | None:
+    """The hooks that follow a call are not told its route. `reply` may be the first chunk of a stream."""
+    if "messages" in data:
+        is_chat = isinstance(reply, ModelResponse | ModelResponseStream) or "choices" in _as_json(reply)
+        return "acompletion" if is_chat else "anthropic_messages"
+    fields = _as_json(reply) if isinstance(reply, ResponsesAPIResponse) or data.get("stream") else {}
+    is_event = "type" in fields and not fields["type"].startswith(("image", "speech", "transcript"))
+    return "aresponses" if is_event or ("output" in fields and fields.get("object") != "response.compaction") else None
+
+
+async def _with_plain_id(data: Json, key: Any, cache: Any) -> Json:
+    """The proxy encrypts response ids after the guardrails have seen them. Its own hook checks and decrypts one."""
+    from litellm.proxy.proxy_server import proxy_logging_obj
+
+    hook = proxy_logging_obj.get_proxy_hook("responses_id_security")
+    if not hook or not data.get(_PREVIOUS):
+        return data
+    decrypted = await hook.async_pre_call_hook(key, cache, dict(data), "aresponses")
+    return {**data, _PREVIOUS: decrypted[_PREVIOUS]} if isinstance(decrypted, dict) else data
 
 
 async def _starting_with(first: Any, rest: AsyncIterator[Any]) -> AsyncIterator[Any]:
@@ -176,4 +204,6 @@ def _labelled(response: Any, label: Json) -> Any:
 
 
 def _as_json(value: Any) -> Json:
-    return dict(value) if isinstance(value, dict) else dict(value.model_dump(mode="json", exclude_none=True))
+    if hasattr(value, "model_dump"):
+        return dict(value.model_dump(mode="json", exclude_none=True, warnings=False))
+    return dict(value) if isinstance(value, dict) else {}

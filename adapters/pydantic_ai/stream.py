@@ -13,7 +13,7 @@ from pydantic_ai.messages import (
     PartStartEvent,
     TextPart,
     TextPartDelta,
-    ToolCallPart,
+    ThinkingPart,
 )
 from pydantic_ai.models import StreamedResponse
 from pydantic_ai.usage import RequestUsage
@@ -32,7 +32,7 @@ class GuardedStream(StreamedResponse):
     async def _get_event_iterator(self) -> AsyncIterator[ModelResponseStreamEvent]:
         gate, holds_the_rest = self._call.gate, self._call.is_structured
         async for heard in self._source:
-            holds_the_rest |= isinstance(heard, PartStartEvent) and isinstance(heard.part, ToolCallPart)
+            holds_the_rest |= isinstance(heard, PartStartEvent) and not isinstance(heard.part, TextPart | ThinkingPart)
             if not holds_the_rest and (text := _text_of(heard)) and (released := await gate.afeed(text)):
                 for event in self._release(released):
                     yield event

@@ -103,6 +103,11 @@ class Chat(Dialect):
         if reply.get("usage") and (request.get("stream_options") or {}).get("include_usage"):
             yield {**head, "choices": [], "usage": reply["usage"]}
 
+    def label(self, events: Sequence[Json], fields: Json) -> None:
+        for event in events:
+            if any(choice.get("finish_reason") for choice in event.get("choices") or []):
+                event.update(fields)
+
 
 def _merge(whole: Json, delta: Json) -> None:
     for key, value in delta.items():

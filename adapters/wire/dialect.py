@@ -81,15 +81,18 @@ class Dialect(ABC):
 
     @abstractmethod
     def must_wait(self, event: Json) -> bool:
-        """Whether this event, and so all after it, may go out only once the answer is settled."""
+        """Whether this event, and so all after it, may go out only once the answer is settled.
+
+        A tool call may yet be refused, and a provider-side result is evidence that the gate sees only at the end.
+        """
 
     @abstractmethod
     def conclude(self, request: Json, sent: Sequence[Json], reply: Json, rest: str) -> Iterator[Json]:
         """The events that complete `reply`. Those `sent` are none, or end with text that `rest` continues."""
 
+    @abstractmethod
     def label(self, events: Sequence[Json], fields: Json) -> None:
         """Add fields to a finished stream, in place, where a client will find them."""
-        events[-1].update(fields)
 
 
 def without(fields: Json, *keys: str) -> Json:

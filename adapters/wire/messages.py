@@ -99,7 +99,7 @@ class Messages(Dialect):
 
     def must_wait(self, event: Json) -> bool:
         block = event.get("content_block") or {}
-        return block.get("type") == "tool_use" or bool(block.get("text"))
+        return block.get("type", "text") not in ("text", *_THOUGHTS) or bool(block.get("text"))
 
     def conclude(self, request: Json, sent: Sequence[Json], reply: Json, rest: str) -> Iterator[Json]:
         blocks, usage = reply["content"], reply.get("usage") or {"input_tokens": 0, "output_tokens": 0}

@@ -7,10 +7,12 @@ from groundwire.repair.ladder import Exchange
 
 from .dialect import Dialect, IsReadOnly, Json, without
 
-_CALLS = ("function_call", "custom_tool_call")
-_ACTIONS = ("computer_call", "local_shell_call", "shell_call", "apply_patch_call", "mcp_approval_request")
+_CALLS = (
+    *("function_call", "custom_tool_call", "computer_call", "local_shell_call", "shell_call", "apply_patch_call"),
+    "mcp_approval_request",
+)
 _HARMLESS_TOOLS = ("function", "custom", "namespace", "web_search", "file_search", "tool_search")
-_UNSEEN_ITEMS = {"item_reference": "an input item is only referred to", "compaction": "earlier turns were compacted"}
+_READABLE = ("_call", "_call_output", "item_reference", "compaction")
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
 _TEXT_DELTA = "response.output_text.delta"
 
@@ -19,8 +21,8 @@ class Responses(Dialect):
     def messages(self, request: Json) -> list[object]:
         prompts = (request.get("instructions"), *((request.get("prompt") or {}).get("variables") or {}).values())
         system = [{"role": "system", "content": prompt} for prompt in prompts if isinstance(prompt, str)]
-        items = [item for item in inputs(request) if "role" in item or _kind(item).endswith(("_call", "_call_output"))]
-        return [*system, *items]
+        items = [item if "role" in item else {"type": "item_reference", **item} for item in inputs(request)]
+        return [*system, *(item for item in items if "role" in item or str(item["type"]).endswith(_READABLE))]
 
     def is_structured(self, request: Json) -> bool:
         return ((request.get("text") or {}).get("format") or {}).get("type") in ("json_schema", "json_object")
@@ -34,9 +36,7 @@ class Responses(Dialect):
         return "a background response is fetched later, without its evidence" if request.get("background") else None
 
     def gaps(self, request: Json) -> tuple[str, ...]:
-        kinds = {_kind(item) for item in inputs(request) if "role" not in item}
-        stored = [f"the {key} is stored by the provider" for key in ("prompt", "conversation") if request.get(key)]
-        return (*stored, *(gap for kind, gap in _UNSEEN_ITEMS.items() if kind in kinds))
+        return tuple(f"the {key} is stored by the provider" for key in ("prompt", "conversation") if request.get(key))
 
     def restrained(self, request: Json, is_read_only: IsReadOnly) -> Json:
         tools = request.get("tools") or []
@@ -49,37 +49,36 @@ class Responses(Dialect):
 
     def message(self, reply: Json) -> Json:
         content: list[Json] = []
+        calls = _calls(reply.get("output") or [])
         for item in reply.get("output") or []:
             if item["type"] == "message":
                 content += item.get("content") or []
-            elif item["type"] in _ACTIONS:
+            elif item in calls:
                 content.append({"name": item["type"], **item, "type": "function_call"})
+            elif item["type"].endswith("_call_output"):
+                content.append({**item, "type": "tool_result"})
             else:
                 content.append(item)
         return {"role": "assistant", "content": content}
 
     def rewrite(self, reply: Json, text: str, *, keeps_calls: bool, refuses: bool) -> Json:
         items = reply.get("output") or []
-        said = [item for item in items if item["type"] == "message"]
-        if _text_in(said) == text and not refuses and (keeps_calls or not any(map(_is_call, items))):
+        calls = _calls(items)
+        if _text_in(items) == text and not refuses and (keeps_calls or not calls):
             return {**reply, "output": [_without_thoughts(item) for item in items]}
-        kept = [item for item in items if item["type"] != "message" and (keeps_calls or not _is_call(item))]
-        while kept and kept[-1]["type"] == "reasoning":  # the API rejects reasoning that leads to nothing
-            kept.pop()
+        kept = [item for item in items if item["type"] != "message"] if keeps_calls else self.findings(reply)
         part = {"type": "refusal", "refusal": text} if refuses else _text_part(text)
         # A new id, because the old one names the provider's copy of the draft.
         message = {"type": "message", "id": f"msg_{uuid.uuid4().hex}", "role": "assistant", "status": "completed"}
-        calls = [index for index, item in enumerate(kept) if _is_call(item)]
         if text:
-            kept.insert(calls[0] if calls else len(kept), {**message, "content": [part]})
+            kept.insert(kept.index(calls[0]) if keeps_calls else len(kept), {**message, "content": [part]})
         done = {"status": "completed", "incomplete_details": None, "error": None}
         return {**without(reply, "output_text"), **done, "output": [_without_thoughts(item) for item in kept]}
 
     def findings(self, reply: Json) -> list[Json]:
-        items = [item for item in reply.get("output") or [] if item["type"] != "message" and not _is_call(item)]
-        while items and (items[-1]["type"] == "reasoning" or items[-1].get("status") == "in_progress"):
-            items.pop()
-        return items
+        items = reply.get("output") or []
+        calls = _calls(items)
+        return _without_loose_reasoning([item for item in items if item["type"] != "message" and item not in calls])
 
     def with_findings(self, reply: Json, findings: list[Json]) -> Json:
         return {**reply, "output": [*findings, *(reply.get("output") or [])]}
@@ -112,7 +111,7 @@ class Responses(Dialect):
 
     def must_wait(self, event: Json) -> bool:
         if event["type"] == "response.output_item.added":
-            return _is_call(event["item"]) or bool(_text_in([event["item"]]))
+            return event["item"]["type"] not in ("message", "reasoning") or bool(_text_in([event["item"]]))
         return event["type"].startswith("response.refusal") or bool(
             event["type"] == "response.content_part.added" and event["part"].get("text")
         )
@@ -127,7 +126,8 @@ class Responses(Dialect):
         events[-1].get("response", events[-1]).update(fields)
 
     def _continuation(self, sent: Sequence[Json], reply: Json, rest: str) -> Iterator[tuple[str, Json]]:
-        *earlier, message = self.assemble(sent)["output"]
+        begun = self.assemble(sent)
+        *earlier, message = begun["output"]
         *parts, part = message["content"]
         part = {**part, "text": part["text"] + rest}
         message = {**message, "status": "completed", "content": [*parts, part]}
@@ -136,12 +136,10 @@ class Responses(Dialect):
         yield "output_item.done", {"output_index": len(earlier), "item": message}
         known = {(item["type"], item.get("id")) for item in earlier}
         later = [item for item in reply["output"] if item["type"] != "message"]
-        later = [item for item in later if (item["type"], item.get("id")) not in known]
-        while later and later[-1]["type"] == "reasoning":
-            later.pop()
+        later = _without_loose_reasoning([item for item in later if (item["type"], item.get("id")) not in known])
         for index, item in enumerate(later, len(earlier) + 1):
             yield from _item_events(index, item)
-        yield _ending({**reply, "output": [*earlier, message, *later]})
+        yield _ending({**reply, "id": begun.get("id", reply.get("id")), "output": [*earlier, message, *later]})
 
 
 def inputs(request: Json) -> list[Json]:
@@ -149,12 +147,16 @@ def inputs(request: Json) -> list[Json]:
     return [{"role": "user", "content": given}] if isinstance(given, str) else list(given)
 
 
-def _kind(item: Json) -> str:
-    return item.get("type") or "item_reference"
+def _calls(items: list[Json]) -> list[Json]:
+    """Those that the application is to run. The provider answers its own in the same reply."""
+    answered = {item.get("call_id") for item in items if item["type"].endswith("_call_output")}
+    return [item for item in items if item["type"] in _CALLS and item.get("call_id") not in answered]
 
 
-def _is_call(item: Json) -> bool:
-    return item["type"] in (*_CALLS, *_ACTIONS)
+def _without_loose_reasoning(items: list[Json]) -> list[Json]:
+    """The API rejects reasoning that leads to nothing."""
+    end = max((index + 1 for index, item in enumerate(items) if item["type"] != "reasoning"), default=0)
+    return items[:end]
 
 
 def _text_in(items: list[Json]) -> str:

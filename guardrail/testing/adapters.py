@@ -104,7 +104,7 @@ async def a_clean_answer_arrives_unchanged(driver: Driver) -> None:
 async def a_rejected_draft_is_asked_for_again(driver: Driver) -> None:
     scene = _scene(_guard(), LOOK_UP, BAD, GOOD)
     await _expect_answer(driver, scene, GOOD, "reask")
-    for needed in (QUESTION, "flour_tonnes", BAD, FEEDBACK_MARKER):
+    for needed in ("flour_tonnes", BAD, FEEDBACK_MARKER):
         expect(needed in repr(scene.script.requests[-1]), f"the re-ask did not send {needed!r} to the model")
     expect_equal("the output tokens of three model calls", scene.output_tokens, 3 * Reply().output_tokens)
 

@@ -1,0 +1,135 @@
+"""Through the real proxy, started once on loopback, with the scripted server as its provider."""
+
+import contextvars
+import json
+import socket
+import threading
+import time
+
+import litellm
+import openai
+import pytest
+import uvicorn
+
+from groundwire import Guard
+from groundwire.adapters.litellm import Guardrail
+from groundwire.errors import PolicyError
+from groundwire.testing import Script, adapter_checks
+from tests.adapters.clients import KEY, Chat, Messages, Responses, ToolLoop, client_for
+
+SCENES = {}
+current = contextvars.ContextVar("scene")
+
+
+class SceneGuardrail(Guardrail):
+    def __init__(self, **settings):
+        super().__init__(
+            self.choose,
+            evidence=lambda data: current.get().evidence(data),
+            on_verdict=lambda outcome: current.get().on_verdict(outcome),
+            **settings,
+        )
+
+    def choose(self, data):
+        current.set(SCENES[data["model"].rpartition("/")[2]])
+        return current.get().guard
+
+
+@pytest.fixture(scope="module")
+def proxy(server, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("proxy")
+    (folder / "groundwire.toml").write_text('[repair]\nfallback = "Ask a colleague."\nsteps = []\n')
+    providers = {"openai": server.openai_url, "anthropic": server.url}
+    guardrails = {
+        "scenes": {"guardrail": f"{__name__}.SceneGuardrail"},
+        "file": {"guardrail": "groundwire.adapters.litellm.Guardrail", "policy": str(folder / "groundwire.toml")},
+    }
+    config = {
+        "model_list": [
+            {"model_name": f"{name}/*", "litellm_params": {"model": f"{name}/*", "api_base": url, "api_key": "none"}}
+            for name, url in providers.items()
+        ],
+        "guardrails": [
+            {"guardrail_name": name, "litellm_params": {**params, "mode": "post_call"}}
+            for name, params in guardrails.items()
+        ],
+        "litellm_settings": {"telemetry": False},
+        "router_settings": {"disable_cooldowns": True},
+        "general_settings": {"master_key": KEY},
+    }
+    (folder / "config.yaml").write_text(json.dumps(config))
+    with pytest.MonkeyPatch.context() as patch, socket.create_server(("127.0.0.1", 0), backlog=512) as listener:
+        # LiteLLM would only pretend to stream from a model that it has never heard of.
+        patch.setattr(litellm.OpenAIResponsesAPIConfig, "should_fake_stream", lambda *given, **named: False)
+        patch.setenv("CONFIG_FILE_PATH", str(folder / "config.yaml"))
+        running = uvicorn.Server(uvicorn.Config("litellm.proxy.proxy_server:app", log_config=None, loop="asyncio"))
+        thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
+        thread.start()
+        while not running.started:
+            assert thread.is_alive(), "the proxy did not start"
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        running.should_exit = True
+        thread.join(10)
+
+
+APIS = {"chat": (Chat(), "openai"), "responses": (Responses(), "openai"), "messages": (Messages(), "anthropic")}
+CASES = [
+    pytest.param(name, way, check, id=f"{name}-{way}-{check.__name__}")
+    for name in APIS
+    for way in ("create", "stream")
+    for check in adapter_checks(streams=way == "stream", conversations=200 if (name, way) == ("chat", "create") else 4)
+]
+
+
+@pytest.mark.parametrize(("name", "way", "check"), CASES)
+def test_conformance(server, proxy, name, way, check):
+    api, provider = APIS[name]
+
+    async def drive(scene):
+        model = server.add(scene.script)
+        SCENES[model] = scene
+        async with client_for(api.sdk, proxy, is_async=True) as client:
+            await ToolLoop(api, way, scene, f"{provider}/{model}", extra_body={"guardrails": ["scenes"]}).arun(client)
+
+    check(drive)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_policy_file_named_in_the_config_is_enforced(server, proxy, stream):
+    reply = client_for(openai, proxy).chat.completions.create(
+        model=f"openai/{server.add(Script('It costs $431.'))}",
+        messages=[{"role": "user", "content": "The price?"}],
+        stream=stream,
+        extra_body={"guardrails": ["file"]},
+    )
+    chunks = list(reply) if stream else [reply]
+    text = "".join(Chat().delta(chunk) or "" for chunk in chunks) if stream else Chat().text(reply)
+    assert text == "Ask a colleague."
+    assert [chunk.groundwire["action"] for chunk in chunks if hasattr(chunk, "groundwire")] == ["block"]
+
+
+def test_what_cannot_be_guarded_is_refused_before_the_model_is_called(server, proxy):
+    script, client = Script("It costs $431."), client_for(openai, proxy)
+    common = {"model": f"openai/{server.add(script)}", "extra_body": {"guardrails": ["file"]}}
+    with pytest.raises(openai.BadRequestError, match="text_completion cannot be guarded"):
+        client.completions.create(prompt="The price?", **common)
+    with pytest.raises(openai.BadRequestError, match="background response"):
+        client.responses.create(input="The price?", background=True, **common)
+    assert script.requests == []
+
+
+def test_a_chain_of_stored_responses_goes_round_a_rejected_draft(server, proxy):
+    script, client = Script("Noted.", "It costs $431.", "You paid $20."), client_for(openai, proxy)
+    common = {"model": f"openai/{server.add(script)}", "extra_body": {"guardrails": ["file"]}}
+    opening = client.responses.create(input="I paid $20.", **common)
+    first = client.responses.create(input="The price?", previous_response_id=opening.id, **common)
+    second = client.responses.create(input="What did I pay?", previous_response_id=first.id, **common)
+    assert (first.output_text, second.output_text) == ("Ask a colleague.", "You paid $20.")
+    assert script.requests[2]["previous_response_id"] == script.requests[1]["previous_response_id"]
+    assert "Ask a colleague." in json.dumps(script.requests[2]["input"])
+
+
+def test_a_guard_and_a_policy_exclude_each_other():
+    with pytest.raises(PolicyError, match="not both"):
+        Guardrail(Guard(), policy="groundwire.toml")
