@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt
 
-.PHONY: demo test lint dev pins
+.PHONY: demo test lint evals dev pins
 
 demo: $(BIN)/uv  ## The whole story, with the base dependencies alone
 	$(INSTALL) --editable .
@@ -17,6 +17,10 @@ lint: dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+evals: dev  ## The examples' default suites
+	cd examples/property_assistant && $(abspath $(BIN))/groundwire eval
+	cd examples/metrics_narrator && $(abspath $(BIN))/groundwire eval
 
 dev: $(BIN)/uv  ## Every extra and tool. Run it again after adding a source file
 	$(INSTALL) --editable . --requirements pyproject.toml --all-extras --group dev

@@ -84,7 +84,7 @@ def test_the_keyboard_reaches_everything(page):
 
 
 def test_arabic_runs_right_to_left_and_prose_sources_are_quoted(page):
-    page.fill("#search", "arabic")
+    page.fill("#search", "الإيجار")
     figure, answer = page.locator(".answer mark").bounding_box(), page.locator(".answer").bounding_box()
     assert figure["x"] > answer["x"] + answer["width"] / 2
     page.click(".answer mark")
