@@ -16,6 +16,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
+from groundwire import Guard, Policy
 from groundwire.adapters.langchain import GuardMiddleware
 
 WARM_UP_TURNS = 20
@@ -51,6 +52,15 @@ class EmptyMiddleware(AgentMiddleware):
         return handler(request)
 
 
+class EmptyGrader:
+    """With only this grader, what is left is the cost of the adapter and the gate."""
+
+    name = "empty"
+
+    def grade(self, conversation):
+        return ()
+
+
 def build(*middleware):
     rents = iter(range(60_000, 10**9, 7))
 
@@ -71,7 +81,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--turns", type=int, default=300)
     turns = parser.parse_args().turns
-    agents = {"no middleware": build(), "empty middleware": build(EmptyMiddleware()), "guard": build(GuardMiddleware())}
+    all_off = Policy.model_validate({grader.name: {"enabled": False} for grader in Guard().graders})
+    agents = {
+        "no middleware": build(),
+        "empty middleware": build(EmptyMiddleware()),
+        "guard, no grading": build(GuardMiddleware(Guard(all_off, graders=[EmptyGrader()]))),
+        "guard": build(GuardMiddleware()),
+    }
     verdict = time_turn(agents["guard"])[1].response_metadata["groundwire"]
     if verdict["action"] != "pass" or not verdict["citations"]:
         raise SystemExit(f"the turn is not a clean one: {verdict}")
@@ -79,7 +95,7 @@ def main():
     medians = [statistics.median(times) for times in zip(*rounds[WARM_UP_TURNS:], strict=True)]
     print(f"Median CPU time of {turns} turns")
     for name, median in zip(agents, medians, strict=True):
-        print(f"{name:<17}{median:6.2f} ms  {median - medians[0]:+5.2f} ms  {median / medians[0]:.2f}x")
+        print(f"{name:<18}{median:6.2f} ms  {median - medians[0]:+5.2f} ms  {median / medians[0]:.2f}x")
 
 
 if __name__ == "__main__":

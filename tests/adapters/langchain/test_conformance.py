@@ -154,14 +154,19 @@ def server():
         yield running
 
 
-@pytest.mark.parametrize("api", ["chat", "responses"])
-@pytest.mark.parametrize(("check", "read", "build"), cases(stream, with_middleware))
-def test_chat_openai(check, read, build, api, server):
+def on_the_wire(check):
+    """The other checks are about the turn, and go the same way with any model."""
+    return any(word in check.__name__ for word in ("clean", "asked", "beside", "provider", "stream", "sentence"))
+
+
+@pytest.mark.parametrize(("api", "read"), [("chat", stream), ("responses", astream_events)])
+@pytest.mark.parametrize("check", list(filter(on_the_wire, adapter_checks(streams=True))))
+def test_chat_openai(check, api, read, server):
     def model_of(scene):
         settings = {"api_key": "none", "max_retries": 0, "stream_usage": True, "use_responses_api": api == "responses"}
         return ChatOpenAI(base_url=server.openai_url, model=server.add(scene.script), **settings)
 
-    check(driver(read, build, model_of))
+    check(driver(read, with_middleware, model_of))
 
 
 def follow(scene, messages, reply):
