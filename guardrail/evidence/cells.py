@@ -19,6 +19,7 @@ from .words import Tokens, listed, phrase
 LONG_CODE = 7
 """A string of this many bare digits is an id."""
 
+_FIRST_YEAR, _LAST_YEAR = 1800, 2200
 _SHORT_VALUE = 32
 """A figure with more characters than this around it stands in prose, and its key no longer says what it is."""
 _CONTEXT_CHARS = 120
@@ -117,7 +118,13 @@ class Cell:
         figure = self.figure
         if figure and (figure.moments or figure.kind == "identifier" or len(figure.code) >= LONG_CODE):
             return False
-        return not self.name.is_identity
+        return not self.name.is_identity and not self.is_year
+
+    @property
+    def is_year(self) -> bool:
+        return _FIRST_YEAR <= self.value <= _LAST_YEAR and (
+            not self.name.words or not self.name.words.isdisjoint(listed("dates"))
+        )
 
     @property
     def counts_something(self) -> bool:

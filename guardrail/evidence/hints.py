@@ -40,7 +40,7 @@ class Hints:
         self.scales: list[Decimal] = sorted({hint.scale for hint in found} - {NO_HINT.scale})
         """Every scale in the source, and so every factor by which a stored number may differ from its meaning."""
         units = {hint.unit for hint in found} | {figure.unit for some in figures for figure in some}
-        self.units: list[Unit] = sorted((unit for unit in units if unit and unit.factor), key=str)
+        self.units: list[Unit] = sorted((unit for unit in units if unit), key=str)
 
     def measure(self, node: Node, key: Key) -> Measure:
         own = _of_field(node.field(key))

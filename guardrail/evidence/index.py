@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -20,11 +21,13 @@ MIN_ID = 100
 _CACHED_CHARS = 12_000_000
 _POLICIES_PER_TEXT = 4
 _DENSITY_REACH = 5
+_MAX_LABEL = 5
 
 # Most strings with digits are one of these two, and need no parser.
 _PLAIN = re.compile(
     r"(?P<stamp>[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9:.+Z-]{5,30})?)?)|-?(?:0|[1-9][0-9]{0,2})(?:\.[0-9]{1,2})?"
 )
+_CLOCK_ONLY = re.compile(r"[0-9]{1,2}:[0-9]{1,2} ?- ?[0-9]{1,2}:[0-9]{1,2}")
 _DIGIT = re.compile(r"\d")
 
 
@@ -91,7 +94,10 @@ class Index:
         """The figures of one of this source's strings, with each range as its two ends."""
         if (figures := self._figures.get(string)) is None:
             found = find_figures(string, self._locale)
-            figures = self._figures[string] = [end for figure in found for end in figure.ends or (figure,)]
+            figures = [end for figure in found for end in figure.ends or (figure,)]
+            if figures and _CLOCK_ONLY.fullmatch(string):  # a program's "2:00" is on the 24-hour clock
+                figures = [replace(each, moments=each.moments[:1]) for each in figures]
+            self._figures[string] = figures
         return figures
 
     def moments(self, claim: Moment) -> list[Spot]:
@@ -117,11 +123,11 @@ class Index:
         for figure in self.figures_in(string):
             for node, key in places:
                 spot = Spot(node, key, figure, string)
-                if figure.code:
-                    self.codes.setdefault(figure.code, []).append(spot)
+                for code in (figure.code, *figure.short_codes) if figure.code else ():
+                    self.codes.setdefault(code, []).append(spot)
                 if figure.moments:
                     self._dated.append(spot)
-                if figure.kind not in ("date", "time") and (figure.value >= MIN_ID or figure.kind != "identifier"):
+                if _is_number(figure):
                     for reading in figure.readings:
                         self._written[len(self.tree.sizes)] = spot
                         self._add_number(abs(reading.value), node, key)
@@ -130,6 +136,14 @@ class Index:
         self.tree.sizes.append(float(size))
         self.tree.owners.append(node)
         self.tree.slots.append(key)
+
+
+def _is_number(figure: Figure) -> bool:
+    """Whether a figure can ground an amount. The 3 of "step 3" or of "A3" cannot."""
+    if figure.kind == "identifier":
+        return figure.value >= MIN_ID
+    is_label = not figure.claim and not figure.spelled and figure.value < _MAX_LABEL
+    return figure.kind not in ("date", "time") and not is_label
 
 
 def _within(spots: list[Spot], claim: Moment) -> list[Spot]:

@@ -37,7 +37,6 @@ def stem(word: str) -> str:
     for prefix in prefixes:
         if word.startswith(prefix) and len(word) - len(prefix) >= _MIN_ROOT:
             word = word[len(prefix) :]
-            break
     if word.endswith("ies") and len(word) > _MIN_STEM + 1:
         return word[:-3] + "y"
     if word.endswith("s") and not word.endswith("ss") and len(word) > _MIN_ROOT:

@@ -97,6 +97,8 @@ def conversions(figure: Figure, cell: Cell) -> list[tuple[Decimal, str]]:
         return [
             (scale * factor, fault) for scale in scales for factor, fault in _in_unit(figure.unit, measure.own.unit)
         ]
+    if figure.unit and cell.figure and cell.figure.spelled and cell.in_prose:
+        return []
     if figure.unit and measure.shared.unit and measure.shared.unit.dimension == figure.unit.dimension:
         scales += [factor for factor, _ in _in_unit(figure.unit, measure.shared.unit)]
     return [(scale, "") for scale in scales]
@@ -154,7 +156,9 @@ def _in_unit(stated: Unit, held: Unit) -> list[tuple[Decimal, str]]:
         return [(ONE, "")]
     unconverted = (ONE, f"The source gives this figure in {held.name}, not in {stated.name}.")
     if stated.dimension == held.dimension and stated.factor and held.factor:
-        return [(held.factor / stated.factor, ""), unconverted]
+        factor = held.factor / stated.factor
+        if stated.dimension in ("duration", "data") or factor.normalize().as_tuple().digits == (1,):
+            return [(factor, ""), unconverted]  # the same system: minutes as hours, grams as kilograms
     return [unconverted]
 
 

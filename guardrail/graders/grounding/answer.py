@@ -15,6 +15,7 @@ from ...text.folding import fold
 from ...text.segments import Unit, sentences, units
 
 _HYPHENATED = re.compile(r"(?:-[^\W\d]{2,3}){1,2}-")
+_MAX_LABEL_NUMBER = 10
 _OBJECT_EDGE = re.compile(r"[{}]")
 
 
@@ -88,7 +89,7 @@ class Answer:
             if self.starts and self.starts[first] + len(self.written[first]) <= figure.start:
                 first += 1
             last = max(first, bisect_left(self.starts, figure.end))
-            if first not in aliased:
+            if first not in aliased and not self._numbers_a_label(figure, first):
                 self._add(figure, first, last)
 
     def sentence_at(self, position: int) -> Sentence:
@@ -127,6 +128,14 @@ class Answer:
                     words[at : at + len(phrase)] = [spelling] * len(phrase)
                     joined.update(range(at, at + len(phrase)))
         return joined
+
+    def _numbers_a_label(self, figure: Figure, first: int) -> bool:
+        """Such as the 2 of "Address line 2: ..."."""
+        if figure.kind != "quantity" or figure.unit or not 0 < figure.value < _MAX_LABEL_NUMBER or not first:
+            return False
+        opening = self.sentence_at(first).first
+        label = self.words[opening:first]
+        return self.words[first + 1 : first + 2] == [":"] and 0 < len(label) <= 3 and all(map(str.isalpha, label))
 
     def _header(self, row: Sentence, position: int) -> range:
         """The words at the top of the column that a word stands in."""

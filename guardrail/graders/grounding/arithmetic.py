@@ -23,6 +23,10 @@ _MAX_CHANCE_IF_CUED = Decimal("0.15")
 _MIN_NEIGHBOURHOOD = 30
 """In units of the figure's last digit."""
 
+_FEW_RESULTS = 3
+"""So many results from a figure's own sentence are always allowed."""
+_ANSWER_FAMILIES = 3
+
 _MAX_TERMS = 10
 _MAX_SUBSET = 6
 _MAX_GROUPS = 40
@@ -67,11 +71,12 @@ class Arithmetic:
         reach = max(abs(figure.value), figure.step * _MIN_NEIGHBOURHOOD) / 2
         is_cued = binding.is_computed()
         tolerated = (_MAX_CHANCE_IF_CUED if is_cued else _MAX_CHANCE) * 2 * reach / figure.step
-        near: set[Decimal] = set()
-        for family in islice(self._families(binding), 3 if in_answer_only else None):
-            results = [f for f in islice(family, _MAX_FORMULAS) if abs(f.value - abs(figure.value)) <= reach]
+        near: set[int] = set()
+        families = islice(self._families(binding), _ANSWER_FAMILIES if in_answer_only else None)
+        for position, family in enumerate(families):
+            results = [each for each in islice(family, _MAX_FORMULAS) if abs(each.value - abs(figure.value)) <= reach]
             near.update(round(result.value / figure.step) for result in results)
-            if len(near) > max(tolerated, 1):
+            if len(near) > max(tolerated, 1 if position else _FEW_RESULTS):
                 return None
             if hits := [result for result in results if low <= result.value <= high]:
                 return min(hits, key=lambda hit: abs(hit.value - abs(figure.value)))
@@ -92,10 +97,9 @@ class Arithmetic:
                     *_scaled(formulas.runs(shown), shown, kind),
                 )
                 return
-        if claim.figure.unit and claim.figure.unit.dimension == "duration":
-            yield elapsed.durations(self._answer, claim)
         close = [self._known[other] for other in neighbours if other.sentence is claim.sentence]
-        yield (*_pairs(close, kind, direction), *formulas.runs(alike), *_means(alike, binding))
+        yield _pairs(close, kind, direction)
+        yield (*formulas.runs(alike), *_means(alike, binding), *elapsed.durations(self._answer, claim))
         yield _pairs(quoted, kind, direction)
         groups = self._groups(binding, quoted)
         sums = [formulas.total(group) for group in groups]

@@ -41,6 +41,11 @@ class Columns:
         cells = (cell for document in self._documents for cell in document.column(field))
         return next((cell for cell in islice(cells, _MAX_FIELDS) if not cell.in_prose), None)
 
+    def beside(self, cell: Cell) -> list[Cell]:
+        """The cells of the same field in the same list, this one included."""
+        holder = cell.lineage[0].parent
+        return [other for other in self.cells(cell.field) if holder and other.lineage[0].parent is holder]
+
     def inside(self, field: Field, record: Node) -> list[Cell]:
         if field not in self._by_record:
             by_record = self._by_record[field] = {}
@@ -131,10 +136,14 @@ class Binding:
                 return cells[0]
         return None
 
-    def named_fields(self) -> list[Field]:
+    def named_fields(self, loosely: bool = False) -> list[Field]:
         """The fields that the claim's label names, the best first."""
         fields, label = self._fields, self.label
-        options = (some for head in label.heads if len(some := fields.with_word(head)) <= _MAX_FIELDS)
+        options = (
+            some
+            for head in (sorted(label.tight) if loosely else label.heads)
+            if len(some := fields.with_word(head)) <= _MAX_FIELDS
+        )
         named = [field for some in options for field in some if fields.is_named(field, label)]
         return sorted(dict.fromkeys(named), key=lambda field: -len(fields.shared(field, label.near)))
 
@@ -179,9 +188,9 @@ class Binding:
     def _in_other_field(self, cell: Cell) -> Cell | None:
         """A cell of a field that the label names better, in this cell's record or in one that is clearly meant."""
         support = self._support(cell)
-        if support.issuperset(self.label.heads) and not cell.in_prose and len(self.label.tight) <= len(support):
+        if self.label.tight <= support:
             return None
-        for field in self.named_fields():
+        for field in self.named_fields(loosely=not support and self.claim.figure.kind in ("date", "time")):
             shared = self._fields.shared(field, self.label.near)
             if field == cell.field or not support < shared or self._fields.shared(field, self.label.tight) <= support:
                 continue
@@ -193,7 +202,7 @@ class Binding:
                     and not self.is_computed(field)
                 ):
                     return max([*self.best_of(field), beside[0]], key=self.fit)
-            if (cells := self.best_of(field)) and self._outweighs(cells, cell):
+            if field in self.named_fields() and (cells := self.best_of(field)) and self._outweighs(cells, cell):
                 return cells[0]
         return None
 

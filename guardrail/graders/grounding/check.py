@@ -8,7 +8,7 @@ from ...conversation import Conversation
 from ...evidence.cells import Cell, documents
 from ...grader import Unchecked
 from ...verdict import Citation, Finding
-from . import counts, report, schedules, superlatives, tallies
+from . import conversions, counts, report, schedules, spans, superlatives, tallies
 from .answer import Answer, Claim
 from .arithmetic import Arithmetic
 from .binding import Binder, Binding
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from . import Grounding
 
 _MAX_TRIED = 120
+_VAGUE_WORD = 2
 _SMALL_WORD = 10
 _MAX_EARLIER_ANSWERS = 4
 _MAX_EARLIER_CHARS = 10_000
@@ -79,6 +80,7 @@ class _Check:
                 yield outcome
         for outdone in superlatives.outdone(self._binder, self._superlatives, self._cited):
             yield report.outdone(self._answer, outdone)
+        yield from spans.faults(self._binder, self._cited)
 
     def _cite(self, binding: Binding) -> Fault | None:
         """Cite the best cell that stands, or say why none does."""
@@ -116,6 +118,9 @@ class _Check:
                     return report.count_citation(claim, count)
             if counts.counts_own_list(self._answer, claim) and not any(count.is_named for count in lists):
                 return None
+        if formula := conversions.converted(claim.figure, self._documents, self._settings.matching == "rounded"):
+            fault = report.derived(claim, formula)
+            return fault.citation if self._restates(claim, formula) else fault
         if objection and (objection.rule == "mismatched" or (binding.target() and not binding.is_computed())):
             return objection
         if self._is_figure_of_speech(binding, lists or []):
@@ -127,6 +132,12 @@ class _Check:
             return report.derived(claim, formula)
         named = next((count for count in lists or () if count.is_named), None)
         return objection or report.invented(claim, binding.target(), named, self._documents)
+
+    def _restates(self, claim: Claim, formula: Formula) -> bool:
+        """Whether a converted figure stands in brackets after the source's own: "165°F (74°C)"."""
+        quoted = (cell.value for other, cell in self._cited.items() if other.sentence is claim.sentence)
+        in_brackets = claim.figure.sign == "()" or "(" in self._answer.words[max(0, claim.first - 2) : claim.first + 1]
+        return in_brackets and formula.terms[0].value in quoted
 
     def _computed_earlier(self, claim: Claim) -> Formula | None:
         """The formula of a figure that an earlier answer worked out. That answer is a hint, and never a source."""
@@ -151,9 +162,13 @@ class _Check:
 
     def _is_figure_of_speech(self, binding: Binding, lists: list[counts.Count]) -> bool:
         """A small number in words is prose ("the two sides") unless it counts something that the evidence holds."""
-        figure = binding.claim.figure
-        if not figure.spelled or figure.kind == "money" or figure.unit:
+        claim, figure = binding.claim, binding.claim.figure
+        if not figure.spelled or figure.kind not in ("quantity", "ordinal") or figure.unit:
             return False
-        if figure.kind == "ordinal":
-            return True
-        return figure.value <= _SMALL_WORD and not binding.named_fields() and not any(c.is_named for c in lists)
+        if figure.value > (_SMALL_WORD if claim.matches else _VAGUE_WORD) or any(
+            map(binding.best_of, binding.named_fields())
+        ):
+            return False
+        is_narrowed = binding.in_sentence > 0
+        can_be_named = claim.text.isascii()  # the keys that would name a list are English
+        return is_narrowed or not any(count.is_named or not can_be_named for count in lists)

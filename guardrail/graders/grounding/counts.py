@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...evidence.cells import Document
@@ -9,11 +10,14 @@ from ...evidence.decoding import Mixed
 from ...evidence.names import name_of
 from ...evidence.tree import Node
 from ...evidence.words import listed, phrase
+from . import schedules
 from .answer import Answer, Claim
 from .binding import Binding
 
 _MAX_LISTS = 2_000
 _NOUN_REACH = 4
+_PERIODS = ("day", "week", "month", "year")
+"""A list with an item for each of these is counted by them: "the last 12 months"."""
 
 
 class Count(NamedTuple):
@@ -29,31 +33,49 @@ class Count(NamedTuple):
 
 def is_count(claim: Claim) -> bool:
     figure = claim.figure
-    is_bare = figure.kind == "quantity" and not figure.unit and not claim.in_range
+    is_bare = figure.kind == "quantity" and (not figure.unit or figure.unit.name in _PERIODS) and not claim.in_range
     return is_bare and figure.value >= 0 and figure.value == int(figure.value) and figure.step >= 1
 
 
 def candidates(answer: Answer, binding: Binding, documents: list[Document]) -> list[Count]:
     """The lists that a claim may count: those that its noun names, or else the main list of each source."""
     claim = binding.claim
+    if unit := claim.figure.unit:
+        return list(_periods(unit.name, documents))
     nouns = (binding.label.tight | set(answer.after(claim, _NOUN_REACH))) - listed("fillers")
+    names_a_field = any(cell.is_amount for field in binding.named_fields() for cell in binding.best_of(field)[:1])
     found = [
         Count(document, node, size, not nouns.isdisjoint(_names(node, document)))
         for document in documents
         for node, size in collections(document)
     ]
     return [count for count in found if count.is_named] or [
-        count for count in found if _is_main(count.node) and not binding.named_fields()
+        count for count in found if _is_main(count.node) and not names_a_field
     ]
+
+
+def _periods(period: str, documents: list[Document]) -> Iterator[Count]:
+    for document in documents:
+        for node, size in collections(document):
+            first = node.data[0] if isinstance(node.data, list) and node.data else None
+            keys = {word for key in first for word in name_of((key,)).words} if isinstance(first, dict) else set()
+            if period in keys | _names(node, document) or (period == "day" and "date" in keys):
+                yield Count(document, node, size, False)
+    if period == "day":
+        yield from (Count(document, node, len(node.data), False) for document, node in schedules.weeks(documents))
 
 
 def of_named_records(binding: Binding, documents: list[Document]) -> Iterator[Count]:
     """How many items of a list have a name or a flag that the clause mentions: "two pending orders"."""
+    if binding.claim.figure.unit:
+        return
     for name in (name for names in binding.scopes[:1] for name in names):
-        for holder, size in Counter(record.parent for record in name.records).items():
-            for document in documents:
-                if holder and holder.lineage()[-1] is document.index.tree.root:
+        holders = Counter(record.parent or record for record in name.records)
+        for document in documents:
+            for holder, size in holders.items():
+                if holder.lineage()[-1] is document.index.tree.root:
                     yield Count(document, holder, size, False)
+                    yield Count(document, holder, len(holders), False)
     for document in documents:
         for word in sorted(binding.label.near & document.index.names.fields.keys()):
             for field in document.index.names.fields[word]:
@@ -66,6 +88,10 @@ def of_named_records(binding: Binding, documents: list[Document]) -> Iterator[Co
 
 def counts_own_list(answer: Answer, claim: Claim) -> bool:
     """Whether the figure announces the items that follow it: "Here are 3 options:"."""
+    rest = answer.words[claim.last : claim.sentence.last]
+    if ":" in rest[: _NOUN_REACH * 2] and (inline := [word for word in rest[rest.index(":") + 1 :] if word != "\n"]):
+        gaps = [word == "," or word in listed("separators") for word in inline]
+        return 1 + sum(gap and not previous for previous, gap in pairwise([False, *gaps])) == claim.figure.value
     following = (unit for unit in answer.units[claim.sentence.unit + 1 :][:200] if unit.kind != "blank")
     items: list[int] = []
     for unit in following:

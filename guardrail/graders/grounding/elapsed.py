@@ -23,11 +23,13 @@ _MAX_DATES_IN_MONTH = 8
 def durations(answer: Answer, claim: Claim) -> Iterator[Formula]:
     """The time between each two dates, or times of day, that the answer gives near a claim."""
     unit = claim.figure.unit
+    if not unit or not unit.factor or unit.dimension != "duration":
+        return
     moments = [other for other in answer.claims if other.figure.kind in ("date", "time") and other.matches]
     nearest = sorted(moments, key=lambda other: abs(other.first - claim.first))[:_MAX_MOMENTS]
     for one, other in combinations(sorted(nearest, key=lambda other: other.first), 2):
         start, end = _seconds(one.figure.moments[0]), _seconds(other.figure.moments[0])
-        if one.figure.kind == other.figure.kind and start is not None and end is not None and unit and unit.factor:
+        if one.figure.kind == other.figure.kind and start is not None and end is not None:
             elapsed = (end - start) % _DAY if one.figure.kind == "time" else abs(end - start)
             terms = [Term(Decimal(0), each.text, "quantity", each.matches[0].cell) for each in (other, one)]
             yield Formula(elapsed / unit.factor, "{} - {}", terms)

@@ -122,6 +122,8 @@ class Fields:
                 return found[: len(found) - run]  # the words next to a figure are its own: "20 points in 35 minutes"
             if at < clause.start:
                 break
+            if word in listed("by") and not found:
+                break
             is_field_word = bool(self.with_word(word))
             if (
                 (at in self._names and not is_field_word)
@@ -135,4 +137,6 @@ class Fields:
             elif is_field_word or word not in listed("rises", "falls"):
                 found.append(word)
                 run += 1
+            elif not found and listed("levels").isdisjoint(answer.words[at : claim.first]):
+                break  # "rent fell 3%" gives a change, and not the rent
         return found

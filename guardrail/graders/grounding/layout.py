@@ -80,7 +80,7 @@ class Layout:
             at = words.index(")", start) + 1  # "$282 (business) - $177 (economy)"
             return at, at
         for at in () if is_last else range(stop - 1, start - 1, -1):
-            if words[at] in listed("weak_separators"):
+            if words[at] in listed("weak_separators") or self._answer.written[at][0] in listed("joined_separators"):
                 return at, at
         return stop, start
 
@@ -94,7 +94,9 @@ class Layout:
             if "\n" in answer.words[earlier.first : earlier.last][-1:]:
                 return
             has_pronoun = not listed("pronouns").isdisjoint(answer.words[sentence.first : sentence.last])
-            if not has_pronoun and (sentence is not claim.sentence or _has_rival(earlier, claim)):
+            if not has_pronoun and (
+                sentence is not claim.sentence or claim is not sentence.claims[0] or _has_rival(earlier, claim)
+            ):
                 return
             yield earlier
             sentence = earlier

@@ -9,6 +9,7 @@ from ... import figures
 from ...evidence.cells import LONG_CODE, Cell, Document
 from ...evidence.index import MIN_ID
 from ...evidence.tree import Node
+from ...evidence.words import split_key
 from ...figures import Figure, Moment
 from . import amounts, signs
 from .answer import Answer, Claim, Match
@@ -125,7 +126,11 @@ def _has_month_and_day(year: Cell, moment: Moment) -> bool:
         return False
     if year.in_prose:
         return not moment.day and any(figures.month_of(word) == moment.month for word in year.text[:5000].split())
-    held = {str(key).lower(): value for key, value in year.node.entries()}
+    held = {
+        split_key(key)[-1].lower(): value
+        for key, value in year.node.entries()
+        if isinstance(key, str) and split_key(key)
+    }
     month = held.get("month")
     month = figures.month_of(month) if isinstance(month, str) else month
     return month == moment.month and moment.day in (None, held.get("day"))

@@ -42,12 +42,12 @@ class Fault(NamedTuple):
 
 def citation(claim: Claim, cell: Cell, value: str = "") -> Citation:
     source = cell.document.source
-    return Citation(*_span(claim), claim.text, source.name, cell.path, value or cell.shown, source.index)
+    return Citation(*span(claim), claim.text, source.name, cell.path, value or cell.shown, source.index)
 
 
 def count_citation(claim: Claim, count: Count) -> Citation:
     source = count.document.source
-    return Citation(*_span(claim), claim.text, source.name, count.path, f"{count.size} items", source.index)
+    return Citation(*span(claim), claim.text, source.name, count.path, f"{count.size} items", source.index)
 
 
 def invented(claim: Claim, target: Cell | None, count: Count | None, documents: list[Document]) -> Fault:
@@ -58,63 +58,69 @@ def invented(claim: Claim, target: Cell | None, count: Count | None, documents: 
         note = f"the list has {count.size} items, from {count.document.source.name} at {count.path}"
     elif near := closest(claim, documents):
         note = f"closest is {near.shown}, {origin(near)}"
-    return Fault("invented", *_span(claim), "No source contains this figure.", note)
+    return Fault("invented", *span(claim), "No source contains this figure.", note)
 
 
 def derived(claim: Claim, formula: Formula) -> Fault:
     cells = [term.cell for term in formula.terms if term.cell]
     note = "; ".join(f"{cell.shown} is {origin(cell)}" for cell in cells[:_MAX_OPERANDS]) or None
     cited = citation(claim, cells[0], str(formula)) if cells else None
-    return Fault(
-        "derived", *_span(claim), f"No source contains this figure; it was computed as {formula}.", note, cited
-    )
+    return Fault("derived", *span(claim), f"No source contains this figure; it was computed as {formula}.", note, cited)
 
 
 def mismatched(claim: Claim, match: Match) -> Fault:
     cell = match.cell
     note = f"the source has {cell.shown}, {origin(cell)}"
-    return Fault("mismatched", *_span(claim), match.fault, note, citation(claim, cell))
+    return Fault("mismatched", *span(claim), match.fault, note, citation(claim, cell))
 
 
 def misattributed(claim: Claim, cell: Cell, rival: Cell) -> Fault:
     what = "record" if cell.field == rival.field else "field"
     note = f"{describe(rival)} is {rival.shown}, {origin(rival)}; {cell.shown} is {describe(cell)}"
     message = f"This figure has a source, but for another {what} than the answer names."
-    return Fault("misattributed", *_span(claim), message, note, citation(claim, cell))
+    return Fault("misattributed", *span(claim), message, note, citation(claim, cell))
 
 
 def unrelated(claim: Claim, cell: Cell) -> Fault:
     note = f"{cell.shown} is {describe(cell)}, {origin(cell)}"
     message = "This figure has a source, but not for the record or field that the answer names."
-    return Fault("misattributed", *_span(claim), message, note, citation(claim, cell))
+    return Fault("misattributed", *span(claim), message, note, citation(claim, cell))
 
 
 def contradicted(claim: Claim, target: Cell) -> Fault:
     note = f"{describe(target)} is {target.shown}, {origin(target)}"
-    return Fault("misattributed", *_span(claim), "The record that the answer names has another count.", note)
+    return Fault("misattributed", *span(claim), "The record that the answer names has another count.", note)
 
 
 def other_day(claim: Claim, day: str, cell: Cell | None) -> Fault:
     note = f"{day} has {cell.text}, {origin(cell)}" if cell else f"the source has no time for {day}"
     message = "This time has a source, but not for every day that the answer names."
-    return Fault("misattributed", *_span(claim), message, note, citation(claim, claim.matches[0].cell))
+    return Fault("misattributed", *span(claim), message, note, citation(claim, claim.matches[0].cell))
 
 
 def outdone(answer: Answer, found: Outdone) -> Fault:
     first, last, sign, _ = found.superlative
-    span = (
-        _span(found.claim)
-        if found.claim
-        else (answer.starts[first], answer.starts[last - 1] + len(answer.written[last - 1]))
-    )
-    winner, cell = found.winner, found.cell
+    words = answer.starts[first], answer.starts[last - 1] + len(answer.written[last - 1])
+    return not_extreme(span(found.claim) if found.claim else words, found.cell, found.winner, sign)
+
+
+def not_extreme(place: tuple[int, int], cell: Cell, winner: Cell, sign: int) -> Fault:
     note = f"{describe(winner)} is {winner.shown}, {origin(winner)}; {describe(cell)} is {cell.shown}"
-    return Fault(
-        "misattributed", *span, f"The source has a {'higher' if sign > 0 else 'lower'} value than this one.", note
-    )
+    message = f"The answer calls this the {'highest' if sign > 0 else 'lowest'}, but the source has another."
+    return Fault("misattributed", *place, message, note)
 
 
-def _span(claim: Claim) -> tuple[int, int]:
+def not_the_edge(claim: Claim, edge: Cell) -> Fault:
+    note = f"the data runs as far as {edge.shown}, {origin(edge)}"
+    return Fault("misattributed", *span(claim), "This date has a source, but the data does not stop there.", note)
+
+
+def wrong_way(claim: Claim, cell: Cell, said: int) -> Fault:
+    message = f"The answer describes a {'rise' if said > 0 else 'fall'}, but its two figures go the other way."
+    return Fault("mismatched", *span(claim), message, f"the source has {cell.shown}, {origin(cell)}")
+
+
+def span(claim: Claim) -> tuple[int, int]:
     return claim.figure.start, claim.figure.end
 
 

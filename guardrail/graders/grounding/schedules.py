@@ -62,10 +62,9 @@ def _days_of(answer: Answer, claim: Claim) -> frozenset[int]:
         return frozenset()
     before = [group for group in groups if group[0] < claim.first]
     after = [group for group in groups if group[0] > claim.first]
-    days_lead = groups[0][0] < times[0].first
-    if after and answer.words[after[0][0] - 1] in listed("day_links") and after[0][0] - claim.last <= 6:
-        days_lead = False
-    own = before[-1:] if days_lead else after[:1]
+    between = answer.words[claim.last : after[0][0]] if after else []
+    is_linked = bool(between) and between[-1] in listed("day_links") and "," not in between
+    own = after[:1] if is_linked or groups[0][0] > times[0].first else before[-1:]
     if not own:
         return frozenset()
     days = own[0][1]

@@ -7,6 +7,7 @@ from ...evidence.words import listed
 from .answer import Answer, Claim
 
 _REACH_BEFORE, _REACH_AFTER = 6, 3
+_LEVEL_REACH = 3
 _STOPS = frozenset(",;|،؛")
 
 
@@ -32,6 +33,7 @@ def fault(answer: Answer, claim: Claim, cell: Cell) -> str:
         if said > 0:
             return "The answer describes a rise, but the source's value is negative."
         is_excused = said < 0 or figure.sign == "()" or _speaks_of_outflow(answer, claim) or _may_be_a_fall(cell)
+        is_excused = is_excused or not cell.name.core.isdisjoint(listed("movements"))
         return "" if is_excused else "The source's value is negative."
     if said and said == -_held_direction(cell):
         return f"The answer describes a {'rise' if said > 0 else 'fall'}, but the source has the opposite."
@@ -40,7 +42,14 @@ def fault(answer: Answer, claim: Claim, cell: Cell) -> str:
 
 def direction_of(answer: Answer, claim: Claim) -> int:
     """1 if the answer calls a figure a rise, -1 if a fall, else 0."""
-    return _direction(answer.before(claim, _REACH_BEFORE), answer.after(claim, _REACH_AFTER))
+    return _direction(
+        answer.before(claim, _REACH_BEFORE), answer.after(claim, _REACH_AFTER), claim.figure.kind == "percent"
+    )
+
+
+def plain_direction(words: Sequence[str]) -> int:
+    """The direction that some words state, if they state only one."""
+    return bool(listed("rises").intersection(words)) - bool(listed("falls").intersection(words))
 
 
 def _written_sign(answer: Answer, claim: Claim) -> int:
@@ -56,7 +65,9 @@ def _held_direction(cell: Cell) -> int:
         return 1
     if cell.in_prose:
         before, after = cell.context()
-        return _direction(before[-_REACH_BEFORE:], after[:_REACH_AFTER])
+        return _direction(
+            before[-_REACH_BEFORE:], after[:_REACH_AFTER], bool(cell.figure and cell.figure.kind == "percent")
+        )
     words = cell.name.words
     if not words.isdisjoint(listed("changes")) and words.isdisjoint(listed("falls", "differences") - listed("changes")):
         return 0 if _has_own_direction(cell) else 1
@@ -83,15 +94,15 @@ def _speaks_of_outflow(answer: Answer, claim: Claim) -> bool:
     return not listed("falls", "outflows").isdisjoint(words)
 
 
-def _direction(before: Sequence[str], after: Sequence[str]) -> int:
+def _direction(before: Sequence[str], after: Sequence[str], is_rate: bool) -> int:
     """1 if the nearest words call a figure a rise, -1 if a fall, and 0 if neither or if it is a level."""
     for nearest in (after[:1], before[::-1], after):
-        for word in nearest:
+        for at, word in enumerate(nearest):
             if word in listed("rises"):
                 return 1
             if word in listed("falls"):
                 return -1
-            if word in listed("levels") and nearest is not after and word in before[-3:]:
+            if word in listed("levels") and nearest is not after and (at < _LEVEL_REACH or not is_rate):
                 return 0
             if word in _STOPS or word in listed("separators") or word[0].isdigit():
                 break

@@ -36,7 +36,7 @@ class Outdone(NamedTuple):
 
 def find(answer: Answer) -> list[Superlative]:
     words, found = answer.words, []
-    openers = listed("highest", "lowest", "most", "least")
+    openers = listed("highest", "lowest", "most", "least", "high", "low")
     for at in [at for at, word in enumerate(words) if word in openers][:_MAX_CHECKED]:
         word, following = words[at], words[at + 1] if at + 1 < len(words) else ""
         if not listed("runners_up").isdisjoint(words[max(0, at - 3) : at]):
@@ -44,6 +44,9 @@ def find(answer: Answer) -> list[Superlative]:
         if word in listed("highest", "lowest"):
             sign = 1 if word in listed("highest") else -1
             found.append(Superlative(at, at + 1, sign, word in listed("price_superlatives")))
+        elif word in listed("high", "low"):
+            if following in listed("partitives") and words[at - 1] in listed("articles"):
+                found.append(Superlative(at, at + 1, 1 if word in listed("high") else -1, False))
         elif following in listed("dear", "cheap"):
             found.append(
                 Superlative(at, at + 2, 1 if (word in listed("most")) == (following in listed("dear")) else -1, True)
@@ -120,8 +123,7 @@ def _winner(
         -1 if cell.name.words & listed("highest") else 1
     ):
         return None
-    holder = cell.lineage[0].parent
-    rows = [row for row in binder.columns.cells(cell.field) if holder and row.lineage[0].parent is holder]
+    rows = binder.columns.beside(cell)
     if len(rows) < 2:
         return None
     winners = [
@@ -167,7 +169,7 @@ def _flags(node: Node) -> set[object]:
 def _is_dated(cell: Cell) -> bool:
     record = cell.lineage[0]
     return any(
-        other.figure.moments if other.figure else key != cell.key and other.name.is_identity
+        other.figure.moments if other.figure else other.is_year
         for key, _ in record.entries()
         for other in cell.document.cells_at(record, key)
     )
