@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from ...text.folding import fold
+from ...text.folding import fold, lower
 from .grammar import Cue, Grammar, grammars
 from .passage import Passage
 from .patterns import Pattern
@@ -43,17 +43,18 @@ class _Reading:
     """One answer, read in one language."""
 
     def __init__(self, question: str, answer: Passage) -> None:
-        self._question_text, self._answer = question, answer
+        self._question_text, self._answer = fold(question).text, answer
 
     @cached_property
     def _question(self) -> Passage:
-        return Passage(fold(self._question_text).text, self._answer.grammar)
+        return Passage(self._question_text, self._answer.grammar)
 
     def hits(self, rules: frozenset[str]) -> Iterator[Hit]:
         answer = self._answer
-        gate = answer.grammar.gate(rules)
-        for index, place in enumerate(answer.places):
-            for cue in gate.candidates(answer.text[place.start : place.end]):
+        spans = [(place.start, place.end) for place in answer.places]
+        candidates = answer.grammar.gate(rules).candidates(lower(self._question_text), answer.text, spans)
+        for index, cues in enumerate(candidates):
+            for cue in cues:
                 if not (cue.opening and index) and self._suits_question(cue):
                     yield from self._asserted(cue, index)
 

@@ -1,7 +1,7 @@
 """One language's knowledge of stance, read from its files."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -10,7 +10,7 @@ from ... import languages
 from ...text.folding import fold
 from .gate import Gate
 from .notation import Notation
-from .patterns import Need, Pattern, rarest_first
+from .patterns import Need, Pattern, leading_need, rarest_first
 from .rules import RULES
 from .words import Morphology
 
@@ -40,7 +40,9 @@ class Cue:
 
     @property
     def needs(self) -> tuple[Need, ...]:
-        return rarest_first((*self.match.needs, *(self.beside.needs if self.beside else ())))
+        asked = [need._replace(place="question") for need in self.asked.needs[:1]] if self.asked else []
+        inside = rarest_first((*self.match.needs, *(self.beside.needs if self.beside else ())))
+        return (*asked, *leading_need(self.match), *inside)
 
 
 _CONDITIONS = ("beside", "unless", "about", "not_about", "asked", "not_asked")
@@ -54,7 +56,7 @@ class Grammar:
         table = languages.tables("stance")[code]
         self.script = re.compile(f"[{table['script']}]")
         self._signs = frozenset(fold(table.get("signs", "")).text.split())
-        self._letters: str = table.get("letters", "")
+        self._letters: Sequence[str] = table.get("letters", ())
         self._gates: dict[frozenset[str], Gate[Cue]] = {}
         self._frames: dict[str, dict[str, Pattern]] = {}
 
@@ -65,7 +67,7 @@ class Grammar:
     def likeness(self, text: str) -> int:
         """How many words and letters in the text tell this language from another in the same script."""
         words = sum(word in self._signs for word in fold(text).text.split())
-        return words + sum(letter in text for letter in self._letters)
+        return words + sum(letter in f" {text}" for letter in self._letters)
 
     def named(self, name: str) -> Pattern:
         return self._notation.named(name)
@@ -80,7 +82,8 @@ class Grammar:
     def gate(self, rules: frozenset[str]) -> Gate[Cue]:
         if rules not in self._gates:
             cues = [cue for rule in RULES if rule in rules for cue in self._cues(rule)]
-            self._gates[rules] = Gate([(cue, cue.needs) for cue in cues], self.morphology)
+            openers = self.named("opener").forms() | self.named("filler").forms()
+            self._gates[rules] = Gate([(cue, cue.needs) for cue in cues], self.morphology, openers)
         return self._gates[rules]
 
     def _cues(self, rule: str) -> Iterator[Cue]:

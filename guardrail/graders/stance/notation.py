@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import product
 
 from .patterns import Choice, ClauseEnd, ClauseStart, Gap, NotAfter, NotBefore, Pattern, Series, Word
-from .words import ENDING, MARKS, STEM, TOKEN
+from .words import MARKS, STEM, TOKEN, WILDCARD
 
 _SYMBOL = re.compile(r"\s+|\{\w+\}|\.\.\d+|!<|[|()\[\]!^$_]|[^\s|()\[\]{}!^$_]+|.")
 _CLOSING = {"(": ")", "[": "]"}
@@ -47,7 +47,7 @@ class Notation:
             return _all_of([self.literal(part) for part in text.split()])
         if word in MARKS:
             return Word(MARKS[word])
-        if word.removeprefix(ENDING).isalpha() or len(word) == 1:
+        if word.replace(WILDCARD, "").isalpha() or len(word) == 1:
             return Word(word if word == text else STEM + word)
         if "-" in word:
             head, _, tail = text.partition("-")

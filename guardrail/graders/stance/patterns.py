@@ -4,51 +4,72 @@ All starts advance together and nothing repeats without a bound, so no text can 
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from operator import itemgetter
+from typing import Literal, NamedTuple
 
-from .words import STEM, Words, each
+from .words import NAME, STEM, Words, each
 
-Need = frozenset[str]
-"""Forms, one of which a sentence must hold."""
+Place = Literal["anywhere", "leading", "question"]
+
+_ANY_WORD = frozenset([NAME])
+"""Among first forms: the gate reads lower case, so it must take any word for a name."""
+
+
+class Need(NamedTuple):
+    """Forms, one of which must be in a sentence, at the start of one of its clauses, or in the question."""
+
+    rarity: int
+    """The length of the shortest form, since in every language the commonest words are short."""
+    forms: frozenset[str]
+    place: Place = "anywhere"
 
 
 class Pattern:
     """Matches the empty text. Every other pattern refines it."""
 
+    needs: tuple[Need, ...] = ()
+    """What any sentence that matches must hold, the rarest first."""
+
     def step(self, words: Words, starts: int) -> int:
         return starts
 
-    @property
-    def needs(self) -> tuple[Need, ...]:
-        """What any sentence that matches must hold, the rarest first."""
-        return ()
+    def firsts(self) -> tuple[frozenset[str], bool]:
+        """The forms that a match can begin with, and whether it can be empty."""
+        return frozenset(), True
+
+    def forms(self) -> frozenset[str]:
+        """Every form that a match can hold."""
+        return frozenset()
 
     def occurs(self, words: Words) -> bool:
         return bool(self.step(words, words.everywhere))
 
     def matches(self, words: Words) -> Iterator[tuple[int, int]]:
         """The first and last token of the longest match from each start."""
-        if self.occurs(words):
-            for start in each(words.everywhere):
-                if (ends := self.step(words, start)) > start:
-                    yield start.bit_length() - 1, ends.bit_length() - 2
+        for start in each(words.everywhere):
+            if (ends := self.step(words, start)) > start:
+                yield start.bit_length() - 1, ends.bit_length() - 2
 
 
 class Word(Pattern):
     def __init__(self, form: str) -> None:
         self.form = form
+        self.needs = () if form == NAME else (Need(len(form.removeprefix(STEM)), frozenset([form])),)
 
     def step(self, words: Words, starts: int) -> int:
         return (starts & words.at.get(self.form, 0)) << 1
 
-    @cached_property
-    def needs(self) -> tuple[Need, ...]:
-        return (frozenset([self.form]),) if self.form[-1].isalpha() else ()
+    def firsts(self) -> tuple[frozenset[str], bool]:
+        return self.forms(), False
+
+    def forms(self) -> frozenset[str]:
+        return frozenset([self.form])
 
 
 class Series(Pattern):
     def __init__(self, parts: Iterable[Pattern]) -> None:
         self.parts = tuple(parts)
+        self.needs = rarest_first([need for part in self.parts for need in part.needs])
 
     def step(self, words: Words, starts: int) -> int:
         for part in self.parts:
@@ -56,39 +77,49 @@ class Series(Pattern):
                 break
         return starts
 
-    @cached_property
-    def needs(self) -> tuple[Need, ...]:
-        return rarest_first(need for part in self.parts for need in part.needs)
+    def firsts(self) -> tuple[frozenset[str], bool]:
+        found: frozenset[str] = frozenset()
+        for part in self.parts:
+            forms, can_be_empty = part.firsts()
+            found |= forms
+            if not can_be_empty:
+                return found, False
+        return found, True
+
+    def forms(self) -> frozenset[str]:
+        return frozenset().union(*(part.forms() for part in self.parts))
 
 
 class Choice(Pattern):
     def __init__(self, options: Iterable[Pattern]) -> None:
         self.options = tuple(options)
+        self._singles = frozenset(option.form for option in self.options if isinstance(option, Word))
+        self._others = [option for option in self.options if not isinstance(option, Word)]
+        if all(option.needs for option in self.options):
+            self.needs = (self._need(0), self._need(1)) if self._others else (self._need(0),)
 
     def step(self, words: Words, starts: int) -> int:
         if self not in words.memo:
-            singles, phrases = self._index
             present = words.at.keys()
-            possible = [option for option, need in phrases if need is None or not present.isdisjoint(need)]
-            words.memo[self] = words.positions(singles.intersection(present)), possible
+            possible = [one for one in self._others if not one.needs or not one.needs[0].forms.isdisjoint(present)]
+            words.memo[self] = words.positions(self._singles.intersection(present)), possible
         positions, possible = words.memo[self]
         ends: int = (starts & positions) << 1
         for option in possible:
             ends |= option.step(words, starts)
         return ends
 
-    @cached_property
-    def needs(self) -> tuple[Need, ...]:
-        if not all(option.needs for option in self.options):
-            return ()
-        return (frozenset().union(*(option.needs[0] for option in self.options)),)
+    def firsts(self) -> tuple[frozenset[str], bool]:
+        others = [option.firsts() for option in self._others]
+        return self._singles.union(*(forms for forms, _ in others)), any(can_be_empty for _, can_be_empty in others)
 
-    @cached_property
-    def _index(self) -> tuple[frozenset[str], list[tuple[Pattern, Need | None]]]:
-        """The single words, which one look-up settles, and the other options with what each needs most."""
-        singles = frozenset(option.form for option in self.options if isinstance(option, Word))
-        others = [option for option in self.options if not isinstance(option, Word)]
-        return singles, [(option, option.needs[0] if option.needs else None) for option in others]
+    def forms(self) -> frozenset[str]:
+        return self._singles.union(*(option.forms() for option in self._others))
+
+    def _need(self, rank: int) -> Need:
+        """Whichever option matches, its need of this rank is met."""
+        needs = [option.needs[min(rank, len(option.needs) - 1)] for option in self.options]
+        return Need(min(need.rarity for need in needs), frozenset().union(*(need.forms for need in needs)))
 
 
 class Gap(Pattern):
@@ -104,6 +135,9 @@ class Gap(Pattern):
             if count >= self.least:
                 ends |= starts
         return ends
+
+    def firsts(self) -> tuple[frozenset[str], bool]:
+        return _ANY_WORD, not self.least
 
 
 class ClauseStart(Pattern):
@@ -137,10 +171,17 @@ class NotAfter(Pattern):
         return starts & ~ends
 
 
+def leading_need(pattern: Pattern) -> tuple[Need, ...]:
+    """For a pattern that begins with `^`, the words that must start a clause."""
+    head = pattern
+    while isinstance(head, Series):
+        head = head.parts[0]
+    if isinstance(head, ClauseStart):
+        forms, can_be_empty = pattern.firsts()
+        if not can_be_empty and forms.isdisjoint(_ANY_WORD):
+            return (Need(0, forms, "leading"),)
+    return ()
+
+
 def rarest_first(needs: Iterable[Need]) -> tuple[Need, ...]:
-    """In every language the commonest words are short, so the shortest word of a need shows how often it is met."""
-    return tuple(sorted(dict.fromkeys(needs), key=_shortest, reverse=True))
-
-
-def _shortest(need: Need) -> int:
-    return min(len(form.removeprefix(STEM)) for form in need)
+    return tuple(sorted(dict.fromkeys(needs), key=itemgetter(0), reverse=True))

@@ -10,8 +10,8 @@ from typing import Any
 
 NUMBER, NAME, JOINED = "#", "@", "&"
 """The forms of any number, any capitalised word, and any word that may have "and" joined to it."""
-STEM, ENDING = "~", "*"
-"""The marks that start the form of a stem, and of any word with some ending."""
+STEM, WILDCARD = "~", "*"
+"""The mark that starts a stem's form, and the one for the open part of a shape such as `*ing`."""
 BREAKS = (",", ";", ":", "—", "?")
 
 TOKEN = re.compile(
@@ -47,11 +47,11 @@ class Morphology:
         self._conjunctions: Sequence[str] = table.get("conjunctions", "").split()
         self._prefixes = [slot.split() for slot in table.get("prefixes", ())]
         self._suffixes = [[affix.partition(">")[::2] for affix in slot.split()] for slot in table.get("suffixes", ())]
-        self._endings: Sequence[str] = table.get("endings", "").split()
+        self._shapes = {shape: _shape(shape) for shape in table.get("shapes", "").split()}
         self.forms = lru_cache(maxsize=8192)(self._forms)
 
     def _forms(self, token: str) -> tuple[str, ...]:
-        """The token, the token without a joined "and", its ending and each stem that it might have."""
+        """The token, the token without a joined "and", its shapes and each stem that it might have."""
         if not token[-1].isalpha():
             return (NUMBER,) if token[0].isdigit() else (MARKS.get(token, token),)
         unjoined = _without_prefix([token], self._conjunctions)
@@ -66,10 +66,12 @@ class Morphology:
                 for suffix, restored in suffixes
                 if stem.endswith(suffix) and len(stem) - len(suffix) >= _SHORTEST_STEM
             }
-        endings = [
-            ENDING + end for end in self._endings if token.endswith(end) and len(token) > len(end) + _SHORTEST_STEM
-        ]
-        return (*words, *endings, *([JOINED] if unjoined else []), *(STEM + stem for stem in stems))
+        shapes = [shape for shape, pattern in self._shapes.items() if any(map(pattern.fullmatch, words))]
+        return (*words, *shapes, *([JOINED] if unjoined else []), *(STEM + stem for stem in stems))
+
+
+def _shape(shape: str) -> re.Pattern[str]:
+    return re.compile(shape.replace(WILDCARD, ".{2,}"))
 
 
 def _without_prefix(words: Iterable[str], prefixes: Sequence[str]) -> set[str]:
