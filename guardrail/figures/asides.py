@@ -8,7 +8,7 @@ from .terms import Term
 
 _LINE_OPENING = re.compile(r"(?:\A|\n)[ \t>]*+(?P<heading>#{1,6} ++)?(?:[-*•+] ++)?[*_(]{0,3}\Z")
 _SHORT_NUMBER = re.compile(r"[0-9]{1,3}+(?![0-9%]|,[0-9]{3})")
-_LIST_NUMBER = re.compile(r"[0-9]{1,3}+(?:[.)]|(?: ?[-–:]))[*_]{0,3}[ \t]++[^\s0-9]|[0-9]{1,3}+[.)][*_]{0,3}[ \t]++\S")
+_LIST_NUMBER = re.compile(r"[0-9]{1,3}+(?:[.)]|(?: ?[-–:]))[*_]{0,3}[ \t]++[^\s0-9]|[0-9]{1,2}+[.)][*_]{0,3}[ \t]++\S")
 _HEADING_NUMBER = re.compile(r"[0-9]{1,2}+(?:(?:\.[0-9]{1,2}+)++[.)]?(?= [^a-z])|[.):](?![0-9]))")
 _OUTLINE_NUMBER = re.compile(r"[0-9]{1,2}+(?:\.[0-9]{1,2}+)++[.)](?= \S)")
 _FOOTNOTE = re.compile(r"\[\^?[0-9]{1,3}+(?:(?:, ?|[-–])[0-9]{1,3}+){0,9}+\]|【[^】\n]{1,60}+】")
@@ -71,16 +71,23 @@ def is_aside(scan: Scan, figure: Figure, previous: Term, last: Figure | None) ->
         return figure.value <= _MOST_PARTS and figure.step == ONE
     if "per" in previous.roles:
         return figure.value >= 100 and str(int(figure.value)).strip("0") == "1"
-    if not last or figure.start - last.end > _LOOK_BACK:
+    if not last or last.kind != "quantity" or last.unit or figure.start - last.end > _LOOK_BACK:
         return False
     gap = scan.lower[last.end : figure.start].strip()
-    if not last.claim and not last.spelled and last.kind == "quantity":  # "steps 2 and 3", "a scale of 1 to 10"
-        is_joined = gap in ("-", "–", ",", "&", ", and") or bool(previous.roles & {"to", "and"} and " " not in gap)
-        return is_joined and figure.step == ONE and last.value < figure.value <= 100
-    is_rating = figure.value in _SCALE_TOPS and last.kind == "quantity" and not last.unit and last.value <= figure.value
-    if is_rating and "out_of" in previous.roles:
-        return gap.count(" ") <= 3 and (last.step < ONE or gap in scan.lexicon.terms or gap.startswith("star"))
-    return is_rating and gap == "/"
+    if not last.claim and not last.spelled:
+        is_joined = gap in ("-", "–", ",", "&") or (previous.roles & {"to", "and"} and " " not in gap.lstrip(", "))
+        return bool(is_joined) and _continues_label(scan, figure, last)
+    if figure.value not in _SCALE_TOPS or last.value > figure.value:
+        return False
+    is_close = gap in scan.lexicon.terms or last.step < ONE or "between" not in previous.roles
+    return gap == "/" or ("out_of" in previous.roles and is_close and "," not in gap)
+
+
+def _continues_label(scan: Scan, figure: Figure, label: Figure) -> bool:
+    """As in "steps 2 and 3", or "a scale of 1 to 10"."""
+    if "scale_of" in scan.before(label.start, past_floor=True)[0].roles:
+        return figure.value <= 100
+    return label.value < figure.value <= label.value + 3 and label.value not in _SCALE_TOPS
 
 
 def _is_in_sequence(scan: Scan, start: int, end: int) -> bool:

@@ -1,5 +1,6 @@
 """Amounts written in more than one unit: "2h 45m", "5 ft 11 in", "3 dollars and 20 cents"."""
 
+import re
 from decimal import Decimal
 
 from .figure import ONE, Figure, Unit
@@ -7,6 +8,7 @@ from .measures import UNITS
 from .moments import Moment
 from .scan import Scan
 
+_TWO_DIGITS = re.compile("[0-9]{2}")
 _SMALLER = {
     "year": ("month",),
     "week": ("day",),
@@ -35,7 +37,7 @@ def compounded(scan: Scan, left: Figure, right: Figure) -> Figure | None:
         return None
     for figure, unit in ((left, larger), (right, smaller)):
         if figure.unit is not unit:
-            figure.value, figure.step = figure.alternatives[-1] if figure.scale > 1 else figure.readings[0]
+            figure.value, figure.step = figure.value / figure.scale, min(figure.step, ONE)
             figure.unit, figure.scale, figure.alternatives = unit, ONE, ()
     return added([*(left.parts or [left]), right])
 
@@ -71,7 +73,11 @@ def _as_clock(parts: list[Figure]) -> tuple[Moment, ...]:
 
 def _is_bare_minutes(scan: Scan, hours: Figure, figure: Figure) -> bool:
     is_close = hours.end == figure.start or (scan.char(hours.end - 1) == "h" and scan.char(hours.end - 2) == " ")
-    return is_close and figure.kind == "quantity" and figure.end - figure.start == 2
+    return (
+        is_close
+        and figure.kind == "quantity"
+        and _TWO_DIGITS.fullmatch(scan.lower, figure.start, figure.end) is not None
+    )
 
 
 def _are_joined(scan: Scan, left: Figure, right: Figure) -> bool:
@@ -83,7 +89,7 @@ def _are_joined(scan: Scan, left: Figure, right: Figure) -> bool:
 
 def _unit(scan: Scan, figure: Figure) -> Unit | None:
     """Beside hours or seconds, `m` is minutes."""
-    is_m = scan.char(figure.end - 1) == "m" and figure.alternatives and not scan.char(figure.end - 2).isalpha()
+    is_m = scan.char(figure.end - 1) == "m" and figure.kind == "quantity" and not scan.char(figure.end - 2).isalpha()
     return UNITS["min"] if is_m else figure.unit
 
 

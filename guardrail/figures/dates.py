@@ -179,9 +179,9 @@ def _is_measured(scan: Scan, position: int) -> bool:
 def _orders(scan: Scan, first: int, second: int, mark: str) -> list[tuple[int, int]]:
     """Month and day, in each order that the locale allows."""
     orders = [(first, second), (second, first)]
-    if scan.region != "en-us" and (mark == "." or scan.region or scan.language not in ("", "en")):
+    if scan.locale != "en-us" and (mark == "." or scan.locale or scan.language not in ("", "en")):
         orders.reverse()
-    is_settled = mark == "." or scan.decimal_mark == "," or (scan.region and scan.region != "en")
+    is_settled = mark == "." or scan.decimal_mark == "," or (scan.locale and scan.locale != "en")
     return orders[:1] if is_settled and orders[0][0] <= 12 else orders
 
 

@@ -29,6 +29,8 @@ class Lexicon:
     """Fixed names, by each of their words and numbers, with its offset."""
     habits: frozenset[str]
     """The switches that the language's file turns on, such as `units_first`."""
+    decimal_mark: str
+    """Empty for an unknown language."""
 
 
 @cache
@@ -50,21 +52,19 @@ def lexicon(language: str) -> Lexicon:
     own = tables.get(language, {})
     habits = {key for table in ([own] if own else tables.values()) for key, value in table.items() if value is True}
     backward = {phrase[::-1]: term for phrase, term in terms.items()}
-    return Lexicon(terms, _index(terms), _index(backward), anchors, names, frozenset(habits))
+    return Lexicon(
+        terms, _index(terms), _index(backward), anchors, names, frozenset(habits), own.get("decimal_mark", "")
+    )
 
 
-def decimal_mark(language: str) -> str:
-    table = languages.tables("figures").get(language)
-    return str(table["decimal_mark"]) if table else ""
-
-
-def language_of(text: str, words: set[str]) -> str:
+def language_of(text: str, words: set[str], preferred: str) -> str:
     """The language that a text shows, or nothing. Arabic script decides, as English terms are read in any text."""
     sample = "" if text.isascii() else text[:2000]
     is_arabic_script = bool(sample and _ARABIC_LETTER.search(sample))
     best, best_score = "", 0.0
     for code, common, letters in _signs(is_arabic_script):
         score = len(common & words) + (sum(map(sample.count, letters)) / 2 if sample else 0)
+        score += code == preferred
         if score > best_score:
             best, best_score = code, score
     return best if best_score >= 1 or is_arabic_script else ""

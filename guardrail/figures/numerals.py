@@ -99,7 +99,7 @@ def _one_mark(scan: Scan, whole: str, mark: str, rest: str, end: int) -> list[Re
         return [grouped, decimal] if following.currencies or following.scale else [grouped]
     if following.currencies & {"EUR", "IRT"}:  # neither is priced in thousandths
         return [grouped, decimal]
-    return [decimal] if scan.language == "en" or scan.region else [decimal, grouped]
+    return [decimal] if scan.language == "en" or scan.locale else [decimal, grouped]
 
 
 def _spaced(scan: Scan, start: int, groups: re.Match[str]) -> Figure:

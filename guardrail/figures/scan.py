@@ -4,7 +4,7 @@ import re
 import string
 
 from ..text.folding import lower
-from .lexicon import decimal_mark, language_of, lexicon
+from .lexicon import language_of, lexicon
 from .spelling import plain, unmarked
 from .terms import Term
 
@@ -34,12 +34,11 @@ class Scan:
             self.lower = _ODD_SPACE_OR_HYPHEN.sub(lambda odd: " " if odd[0].isspace() else "-", self.lower)
         self._backward = self.lower[::-1]
         self.words = _words(self.lower)
-        self.language = language_of(source, self.words)
-        self.region = locale.lower().replace("_", "-") if locale else ""
-        """The locale that the policy names, such as `en-us`."""
-        self.lexicon = lexicon(self.language)
-        self.decimal_mark = decimal_mark(self.language) or decimal_mark(self.region.partition("-")[0])
+        self.locale = locale.lower().replace("_", "-") if locale else ""
+        self.language = language_of(source, self.words, self.locale.partition("-")[0])
         """Empty when neither the text nor the locale tells."""
+        self.lexicon = lexicon(self.language)
+        self.decimal_mark = self.lexicon.decimal_mark
         self.floor = 0
         """The end of the last figure. Nothing before it belongs to the next."""
 

@@ -51,8 +51,8 @@ def read_spelled(scan: Scan, start: int, last: Figure | None) -> Figure | None:
     if figure.kind == "ordinal":
         figure.claim = _is_ranked(scan, figure)
     elif figure.kind == "quantity" and figure.end == bare_end and is_fraction and not _has_decimals(scan, figure):
-        return _as_share(scan, figure)
-    elif is_weak and not is_counted and figure.end == bare_end:
+        return None if is_weak else _as_share(scan, figure)
+    elif is_weak and not is_counted and figure.end == bare_end and not figure.sign:
         if figure.value != 1 or "of" in scan.after(figure.end)[0].roles:
             return None
         figure.claim = figure.claim and "exactly" in previous.roles
@@ -64,18 +64,11 @@ def _has_decimals(scan: Scan, figure: Figure) -> bool:
 
 
 def _is_ranked(scan: Scan, ordinal: Figure) -> bool:
-    """Low ordinals mostly order a text, or name a period."""
-    if "rank" in scan.before(ordinal.start)[0].roles or "rank" in scan.after(ordinal.end)[0].roles:
-        return (
-            ordinal.value > 1
-            or scan.after(ordinal.end)[1] == ordinal.end
-            or "place" not in scan.lower[ordinal.end : ordinal.end + 6]
-        )
-    is_opening = (
-        scan.char(ordinal.end) in ",:،"
-        or "part" in scan.before(ordinal.start)[0].roles | scan.after(ordinal.end)[0].roles
-    )
-    return ordinal.value > _LOW_ORDINALS and not is_opening
+    """Low ordinals mostly order a text or name a period, unless a noun such as "floor" stands beside them."""
+    roles = scan.before(ordinal.start)[0].roles | scan.after(ordinal.end)[0].roles
+    if "rank" in roles:
+        return True
+    return ordinal.value > _LOW_ORDINALS and "part" not in roles and scan.char(ordinal.end) not in ",:،"
 
 
 def _as_share(scan: Scan, fraction: Figure) -> Figure | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import product
 from typing import Any
 
 from .. import languages
@@ -62,7 +63,7 @@ def terms_for(language: str) -> dict[str, Term]:
         if is_spoken:
             meanings += _number_words(tables[code])
         own = _merged(meanings)
-        terms = _inflected(own, tables[code]) | own | terms
+        terms = _inflected(own, tables[code]) | _compounds(own, tables[code]) | own | terms
     return terms
 
 
@@ -135,3 +136,18 @@ def _inflected(terms: dict[str, Term], table: Table) -> dict[str, Term]:
             forms |= {prefix + phrase: prefixed for prefix in prefixes}
             forms |= {conjunction + prefix + phrase: joined for prefix in ("", *prefixes)}
     return forms
+
+
+def _compounds(terms: dict[str, Term], table: Table) -> dict[str, Term]:
+    """Numbers written as one word, such as "einundzwanzig" and "dreihundert"."""
+    if "compound_joiner" not in table:
+        return {}
+    numbers = {phrase: term.number for phrase, term in terms.items() if term.number}
+    numbers |= {
+        f"{unit}{table['compound_joiner']}{tens}": small + large
+        for (unit, small), (tens, large) in product(numbers.items(), repeat=2)
+        if small < 10 and large >= 20
+    }
+    scales = {phrase: term.scale for phrase, term in terms.items() if term.count}
+    scaled = {word + name: Term(scale=scales[name], count=numbers[word]) for word, name in product(numbers, scales)}
+    return {word: Term(number=number) for word, number in numbers.items()} | scaled

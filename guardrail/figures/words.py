@@ -8,6 +8,7 @@ from .scan import NOTHING, Neighbour, Scan
 from .terms import Term
 
 _ANY_SCALE = Decimal("1e15")
+_MOST_DECIMALS = 12
 _TENTH, _HALF = Decimal("0.1"), Decimal("0.5")
 _FRACTION_STEP = Decimal("0.01")
 TAILS = {"and_a_half": _HALF, "and_a_quarter": Decimal("0.25"), "and_a_third": ONE / 3}
@@ -19,7 +20,9 @@ def read_words(scan: Scan, start: int) -> Figure | None:
     if term.count:
         return Figure("quantity", start, start, Decimal(term.count), spelled=True, claim="weak" not in term.roles)
     if term.fraction:
-        return Figure("quantity", start, end, term.fraction, _FRACTION_STEP, spelled=True)
+        return Figure(
+            "quantity", start, end, term.fraction, _FRACTION_STEP, spelled=True, claim="weak" not in term.roles
+        )
     value = term.ordinal if term.number is None else term.number
     if value is None:
         return None
@@ -38,6 +41,7 @@ def apply_scales(scan: Scan, figure: Figure, limit: Decimal = _ANY_SCALE) -> Non
         if not term.scale or not figure.scale < term.scale < limit or term.unit or "money_scale" in term.roles:
             return
         multiply(figure, term.scale, end)
+        figure.currencies = figure.currencies or term.currencies  # MEUR
         if rest := _remainder(scan, figure):
             figure.value += rest.value
             figure.end, figure.step, figure.kind, figure.alternatives = rest.end, rest.step, rest.kind, ()
@@ -81,43 +85,56 @@ def _next_word(scan: Scan, position: int) -> tuple[Term, int, bool]:
 
 
 def _add_second_word(scan: Scan, figure: Figure, first: int) -> None:
-    """Join tens and units, in either order."""
+    """Join tens and units, in the order of the language."""
     term, end, is_joined = _next_word(scan, figure.end)
     second = term.ordinal if term.number is None else term.number
-    if not second or (is_joined and _is_between(scan, figure) and not term.is_joined):
+    if not second or (is_joined and not term.is_joined and _is_between(scan, figure)):
         return
-    if first >= 20 and first % 10 == 0 and second < 10 and figure.kind == "quantity":
-        if (is_joined and scan.lower[figure.start].isascii() and scan.language != "es") or term.is_joined:
-            return
-        figure.kind = "ordinal" if term.number is None else "quantity"
-    elif "units_first" in scan.lexicon.habits and first < 10 and not scan.lower[figure.start].isascii():
-        if not (second >= 20 and second % 10 == 0 if is_joined else second == 10):
-            return
-    elif first in (19, 20) and 10 <= second < 100 and not is_joined and term.number:
-        year = read_words(scan, figure.end + 1)  # nineteen eighty-four
-        if year and year.value < 100:
-            figure.value, figure.end = 100 * first + year.value, year.end
-        return
-    else:
-        return
-    figure.value, figure.end = Decimal(first + second), end
+    habits = scan.lexicon.habits
+    if _is_tens(first) and second < 10 and figure.kind == "quantity":
+        if not is_joined or (not term.is_joined and "tens_and_units" in habits):
+            figure.kind = "ordinal" if term.number is None else "quantity"
+            figure.value, figure.end = Decimal(first + second), end
+    elif first < 10 and "units_first" in habits and not scan.char(figure.start).isascii():
+        if _is_tens(second) if is_joined else second == 10:
+            figure.value, figure.end = Decimal(first + second), end
+    elif first in (19, 20) and term.number and 10 <= second < 100 and not is_joined:  # nineteen eighty-four
+        last, last_end = scan.after(end)
+        if _is_tens(second) and last.number and last.number < 10:
+            second, end = second + last.number, last_end
+        figure.value, figure.end = Decimal(100 * first + second), end
+
+
+def _is_tens(number: int) -> bool:
+    return 20 <= number < 100 and number % 10 == 0
 
 
 def _add_decimals(scan: Scan, figure: Figure) -> None:
+    """Read on over "point five", "and a half", "and two thirds", or a denominator."""
     term, end = scan.after(figure.end)
     if term.denominator and 0 < figure.value < term.denominator:
         figure.value, figure.step, figure.end = figure.value / term.denominator, _FRACTION_STEP, end
     elif "point" in term.roles:
-        digits = ""
-        while (
-            len(digits) < 12 and (digit := read_words(scan, end + 1)) and digit.end > digit.start and digit.step == ONE
-        ):
-            digits, end = digits + str(digit.value), digit.end
-        if digits:
-            figure.value += Decimal(f"0.{digits}")
-            figure.step, figure.end = Decimal(f"1e-{len(digits)}"), end
+        _add_digits(scan, figure, end)
+    elif "and" in term.roles and not _is_between(scan, figure):
+        numerator, numerator_end = scan.after(end)
+        below, below_end = scan.after(numerator_end)
+        if numerator.number and below.denominator and numerator.number < below.denominator:
+            figure.value += Decimal(numerator.number) / below.denominator
+            figure.step, figure.end = _FRACTION_STEP, below_end
     else:
         add_tail(figure, term, end, ONE)
+
+
+def _add_digits(scan: Scan, figure: Figure, position: int) -> None:
+    digits = ""
+    while len(digits) < _MOST_DECIMALS and (word := scan.after(position))[0].number is not None:
+        group = Figure("quantity", position, word[1], Decimal(word[0].number))
+        _add_second_word(scan, group, word[0].number)
+        digits, position = digits + str(group.value), group.end
+    if digits:
+        figure.value += Decimal(f"0.{digits}")
+        figure.step, figure.end = Decimal(f"1e-{len(digits)}"), position
 
 
 def add_tail(figure: Figure, term: Term, end: int, whole: Decimal) -> bool:

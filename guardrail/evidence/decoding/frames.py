@@ -88,7 +88,7 @@ def _cells(block: list[str], ink: int) -> list[list[str]]:
     first, *others = (run.span() for run in re.finditer("1+", f"{ink:b}"[::-1]))
     columns = [first]
     for span in others:
-        is_index = len(columns) == 1 and not _INK.search(block[0], *columns[0]) and _is_whole(block, span)
+        is_index = len(columns) == 1 and block[0][: first[1]].isspace() and block[-1][: first[1]].strip().isdigit()
         if span[0] - columns[-1][1] > 1 or (is_padded and (is_index or _is_whole(block, columns[-1]))):
             columns.append(span)
         else:
