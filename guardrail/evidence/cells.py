@@ -23,6 +23,9 @@ _FIRST_YEAR, _LAST_YEAR = 1800, 2200
 _SHORT_VALUE = 32
 """A figure with more characters than this around it stands in prose, and its key no longer says what it is."""
 _CONTEXT_CHARS = 120
+_SHORT_TEXT = 600
+_WORD = re.compile(r"[^\W\d_]{2}")
+_CLAUSE_END = re.compile(r"[.!?؟,;،|]\s|\n")
 _SENTENCE_END = re.compile(r"[.!?؟]\s|\n")
 
 
@@ -110,7 +113,18 @@ class Cell:
         if not self.figure:
             return False
         around = len(self.text) - (self.figure.end - self.figure.start)
-        return self.document.index.tree.is_scalar or around > _SHORT_VALUE or self.text is self.key
+        return self.document.index.tree.is_scalar or around > _SHORT_VALUE or self.is_key
+
+    @property
+    def is_key(self) -> bool:
+        return self.text is self.key
+
+    @property
+    def is_embedded(self) -> bool:
+        """Whether its string has words besides, as in "Li-Ion 700 mAh"."""
+        if not (figure := self.figure) or figure.kind in ("date", "time"):
+            return False
+        return bool(_WORD.search(self.text, 0, figure.start) or _WORD.search(self.text, figure.end))
 
     @property
     def is_amount(self) -> bool:
@@ -150,6 +164,14 @@ class Cell:
         before = _SENTENCE_END.split(self.text[max(0, start - _CONTEXT_CHARS) : start])[-1]
         after = _SENTENCE_END.split(self.text[end : end + _CONTEXT_CHARS])[0]
         return Tokens(before).words, Tokens(after).words
+
+    def neighbours(self) -> Iterator[tuple[Cell, frozenset[str]]]:
+        """In a short text, each figure with the words on both sides of it, up to a clause's end or the next figure."""
+        cells = self.document.cells_at(self.node, self.key) if len(self.text) <= _SHORT_TEXT and not self.is_key else []
+        spans = [(0, 0), *((cell.figure.start, cell.figure.end) for cell in cells if cell.figure), (len(self.text), 0)]
+        for cell, (_, low), (start, end), (high, _) in zip(cells, spans, spans[1:], spans[2:], strict=False):
+            before, after = _CLAUSE_END.split(self.text[low:start])[-1], _CLAUSE_END.split(self.text[end:high])[0]
+            yield cell, frozenset(phrase(f"{before} {after}"))
 
 
 def documents(sources: Iterable[Source], locale: str | None) -> list[Document]:

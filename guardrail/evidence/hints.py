@@ -43,7 +43,7 @@ class Hints:
         self.units: list[Unit] = sorted((unit for unit in units if unit), key=str)
 
     def measure(self, node: Node, key: Key) -> Measure:
-        own = _of_field(node.field(key))
+        own = _of_field((*node.prefix, key) if isinstance(key, str) else node.field(key))
         if isinstance(key, str):
             own = _merge([own, *_declared(node, key)])
         return Measure(own, self._around(node))
@@ -66,7 +66,7 @@ def _stated(data: object) -> Hint:
     """What a dict's fields such as `currency` and `unit` say."""
     if not isinstance(data, dict):
         return NO_HINT
-    return _merge(_of_text(value) for key, value in data.items() if type(value) is str and _is_unit_key(key))
+    return _merge(_of_text(value) for key, value in data.items() if type(value) is str and is_unit_key(key))
 
 
 def _declared(node: Node, key: str) -> Iterator[Hint]:
@@ -105,9 +105,9 @@ def _names_a_unit(key: Key) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _is_unit_key(key: str) -> bool:
+def is_unit_key(key: Key) -> bool:
     """`currency` and `currency_code` are about the whole record; `weight_unit` is not."""
-    words = [stem(word) for word in split_key(key)]
+    words = [stem(word) for word in split_key(str(key))]
     return _names_a_unit(key) and all(word in listed("units", "identities") for word in words)
 
 

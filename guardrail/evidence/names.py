@@ -62,9 +62,9 @@ class Names:
         """How many words the labels that start with a word have."""
         self.parts: dict[str, Named] = {}
         """Words that can stand for a whole label, such as a surname."""
-        for (prefix, keys), nodes in tree.layouts.items():
+        for (_, keys), nodes in tree.layouts.items():
             for key in keys:
-                self._add_column((*prefix, key), nodes, key)
+                self._add_column(nodes[0].field(key), nodes, key)
         for node in tree.lists:
             if node.prefix or len(node.data) <= _MAX_ROW:
                 for at, value in enumerate(node.data):
@@ -75,8 +75,11 @@ class Names:
                 # A list of strings, such as an order's tags or a user's orders, does not say what its record is.
                 named = {node.record: node.field(key) for node, key in places if isinstance(key, str) or not node.outer}
                 self._add_label(label, named)
-        for record in tree.keyed:
-            self._add_label(" ".join(split_key(str(record.key))), {record: ()})
+        for record in tree.keyed.values():
+            self._add_label(
+                str(record.key) if any(map(str.isdigit, str(record.key))) else " ".join(split_key(str(record.key))),
+                {record: ()},
+            )
 
     def _add_column(self, field: Field, nodes: list[Node], key: Key) -> None:
         if field not in self.columns:

@@ -10,6 +10,8 @@ from ..limits import MAX_DEPTH
 from . import paths
 from .paths import Key
 
+_NUMBERS = {int, float, Decimal}
+
 Field = tuple[Key, ...]
 """The keys from a record down to a value, such as `("prices", "economy")`."""
 
@@ -51,16 +53,34 @@ class Node:
             return (self.columns[key],)
         return self.prefix or (key,)
 
-    def keys(self) -> list[Key]:
-        """The way here from the top of the source."""
-        keys, node = [], self
-        while node.parent:
-            keys.append(node.key)
-            node = node.parent
-        return keys[::-1]
+    def way(self, key: Key | None = None) -> list[Key]:
+        """The keys from the top of the source to this node, or to one of its values."""
+        way = self.parent.way(self.key) if self.parent else []
+        return way if key is None else [*way, key]
 
     def entries(self) -> Iterable[tuple[Key, Any]]:
         return self.data.items() if isinstance(self.data, dict) else enumerate(self.data)
+
+
+class Entry(Node):
+    """One number of a dict whose keys are names or dates, such as `{"2026-01": 5, "2026-02": 7}`, as a record."""
+
+    __slots__ = ()
+
+    def field(self, key: Key) -> Field:
+        return self.prefix
+
+    def way(self, key: Key | None = None) -> list[Key]:
+        return super().way()
+
+
+class Slice(Node):
+    """The values at one position of parallel lists, such as `{"dates": [...], "prices": [...]}`, as a record."""
+
+    __slots__ = ()
+
+    def way(self, key: Key | None = None) -> list[Key]:
+        return [*self.parent.way(key), self.key] if self.parent else []
 
 
 Place = tuple[Node, Key]
@@ -78,7 +98,7 @@ class Tree:
         self.layouts: dict[tuple[Field, Field], list[Node]] = {}
         """The dicts, by their prefix and their keys."""
         self.lists: list[Node] = []
-        self.keyed: list[Node] = []
+        self.keyed: dict[Place, Node] = {}
         """The records that a dict holds, for which the key is a name."""
         self.is_scalar = not isinstance(data, dict | list)
         if untrusted:
@@ -87,13 +107,18 @@ class Tree:
         self._visit(self.root, 0)
 
     def path(self, node: Node, key: Key | None = None) -> str:
-        return "$" if self.is_scalar else paths.build(node.keys() if key is None else [*node.keys(), key])
+        return "$" if self.is_scalar else paths.build(node.way(key))
 
     def _visit(self, node: Node, depth: int) -> None:
         if depth > MAX_DEPTH:
             raise Unchecked(f"a source is nested deeper than the limit of {MAX_DEPTH}")
         data, inner = node.data, []
         is_dict = isinstance(data, dict)
+        if is_dict and (node.outer or not node.parent) and _is_series(data):
+            for key, value in data.items():
+                self.keyed[node, key] = entry = Entry({key: value}, node, key, None, node.prefix)
+                self._visit(entry, depth + 1)
+            return
         if is_dict:
             self.layouts.setdefault((node.prefix, tuple(data)), []).append(node)
         else:
@@ -114,14 +139,42 @@ class Tree:
                 self._visit(child, depth + 1)
 
     def _parts(self, node: Node, inner: list[tuple[Any, Any]]) -> list[Node]:
-        named = [(key, value) for key, value in inner if isinstance(value, dict) and str in map(type, value.values())]
+        named = [(key, value) for key, value in inner if isinstance(value, dict) and _has_a_name(key, value)]
         twins = {key for pair in pairwise(named) if _alike(pair[0][1], pair[1][1]) for key, _ in pair}
-        parts = [
-            Node(value, node, key, None, ()) if key in twins else Node(value, node, key, node.record, node.field(key))
-            for key, value in inner
+        parallel = _parallel(inner)
+        parts: list[Node] = [
+            Slice(dict(zip(parallel, values, strict=True)), node, at, None, ())
+            for at, values in enumerate(zip(*parallel.values(), strict=True))
         ]
-        self.keyed += [part for part in parts if part.outer is None]
+        for key, value in inner:
+            if key in twins:
+                parts.append(self.keyed.setdefault((node, key), Node(value, node, key, None, ())))
+            else:
+                part = Node(value, node, key, node.record, node.field(key))
+                (self.lists if key in parallel else parts).append(part)
         return parts
+
+
+def _is_name(key: str) -> bool:
+    return key[:1].isdigit() or (key[:1].isupper() and (key.isalnum() or key.istitle()))
+
+
+def _is_series(data: dict[str, Any]) -> bool:
+    return len(data) > 1 and all(_is_name(key) and type(value) in _NUMBERS for key, value in data.items())
+
+
+def _has_a_name(key: str, data: dict[str, Any]) -> bool:
+    """`prices` and `seats` may have the same keys, and are still two fields and not two records."""
+    return _is_name(key) or str in map(type, data.values())
+
+
+def _parallel(inner: list[tuple[Any, Any]]) -> dict[str, list[Any]]:
+    """The lists of a dict that are columns of one table: as long as each other, with labels and with numbers."""
+    lists = {key: value for key, value in inner if isinstance(value, list) and len(value) > 1}
+    if len(lists) < 2 or len(set(map(len, lists.values()))) > 1:
+        return {}
+    kinds = {type(item) for value in lists.values() for item in value}
+    return lists if str in kinds and kinds & _NUMBERS and not kinds & {dict, list} else {}
 
 
 def _items(node: Node, inner: list[tuple[Any, Any]]) -> list[Node]:

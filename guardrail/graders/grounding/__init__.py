@@ -1,14 +1,19 @@
 """The grounding grader: every figure in an answer has a source, and is used for the thing that its source says."""
 
 from collections.abc import Iterator, Mapping
+from decimal import Context, localcontext
 from functools import cached_property
 from typing import ClassVar, Literal
 
 from ...conversation import Conversation
+from ...grader import Unchecked
 from ...settings import Level, Settings
 from ...verdict import Citation, Finding
-from .check import check
+from .check import Check
 from .fields import Aliases
+from .options import Options
+
+_DECIMALS = Context(prec=120)
 
 
 class Grounding(Settings):
@@ -32,11 +37,20 @@ class Grounding(Settings):
     """For a key of the evidence, the words and phrases by which answers name it."""
 
     def grade(self, conversation: Conversation) -> Iterator[Finding | Citation]:
-        return check(self, self._aliases, conversation)
-
-    @cached_property
-    def _aliases(self) -> Aliases:
-        return Aliases(self.aliases)
+        with localcontext(_DECIMALS):  # the application's own precision must not change a verdict
+            outcomes = list(Check(conversation, self._options).outcomes())
+        is_unsure = False
+        for outcome in outcomes:
+            if isinstance(outcome, Citation):
+                yield outcome
+            elif (level := getattr(self, outcome.rule)) == "allow":
+                yield from filter(None, [outcome.citation])
+            elif conversation.gaps:  # the missing evidence may be what bears the figure out
+                is_unsure = is_unsure or level == "error"
+            else:
+                yield outcome.finding(conversation.answer, level)
+        if is_unsure:
+            raise Unchecked("; ".join(conversation.gaps))
 
     def instructions(self) -> list[str]:
         rules = ["Take every number, date and identifier from the tool results or the user's messages."]
@@ -51,3 +65,8 @@ class Grounding(Settings):
             "Keep each figure with its own record, sign, unit and currency.",
             "Say so when a value is missing; where a field is null, leave the comparison out.",
         ]
+
+    @cached_property
+    def _options(self) -> Options:
+        rounded = self.matching == "rounded"
+        return Options(self.locale, rounded, self.allow, Aliases(self.aliases), self.derived == "allow")

@@ -21,7 +21,7 @@ _MAX_FRACTION = 3
 _FLOAT_SLACK = 1e-9
 
 # How far below and above the stated value a source may lie, in units of the last significant digit.
-_REACH = {"over": (0, 1), "at_least": (0, 1), "under": (1, 0), "at_most": (1, 0), "nearly": (1, HALF)}
+_REACH = {"over": (0, 1), "at_least": (HALF, 1), "under": (1, 0), "at_most": (1, HALF), "nearly": (1, HALF)}
 
 
 def window(reading: Reading, figure: Figure, rounded: bool) -> tuple[Decimal, Decimal]:

@@ -62,14 +62,19 @@ class Claim:
 
 class Answer:
     def __init__(
-        self, text: str, locale: str | None, aliases: Mapping[tuple[str, ...], str], allow: tuple[str, ...]
+        self,
+        text: str,
+        locale: str | None,
+        aliases: Mapping[tuple[str, ...], str] | None = None,
+        allow: tuple[str, ...] = (),
     ) -> None:
-        self.text = text
+        self.text, self.locale = text, locale
         self.sentences: list[Sentence] = []
         self.claims: list[Claim] = []
-        figures = [figure for figure in find_figures(text, locale) if figure.claim]
+        figures = find_figures(text, locale, limit=MAX_FIGURES + 1)
         if len(figures) > MAX_FIGURES:
-            raise Unchecked(f"the answer has {len(figures):,} figures, over the limit of {MAX_FIGURES:,}")
+            raise Unchecked(f"the answer has more figures than the limit of {MAX_FIGURES:,}")
+        figures = [figure for figure in figures if figure.claim]
         if allow:
             figures = _without_allowed(figures, text, allow)
         tokens = Tokens(text)
@@ -95,6 +100,10 @@ class Answer:
     def sentence_at(self, position: int) -> Sentence:
         """The sentence of the word at this position."""
         return self.sentences[max(0, bisect_right(self._firsts, position) - 1)]
+
+    def span(self, first: int, last: int) -> tuple[int, int]:
+        """The offsets of some words."""
+        return self.starts[first], self.starts[last - 1] + len(self.written[last - 1])
 
     def before(self, claim: Claim, reach: int) -> list[str]:
         """The words before a claim, within its sentence."""

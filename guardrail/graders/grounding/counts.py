@@ -1,8 +1,8 @@
-"""Ground a count by the length of the list that it names."""
+"""Ground a count by the length of the list that it names, and tell counts from numbers that are mere prose."""
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ...evidence.cells import Document
@@ -15,118 +15,137 @@ from .answer import Answer, Claim
 from .binding import Binding
 
 _MAX_LISTS = 2_000
+_MAX_LINES = 200
 _NOUN_REACH = 4
 _PERIODS = ("day", "week", "month", "year")
 """A list with an item for each of these is counted by them: "the last 12 months"."""
+_VAGUE = 2
+"""Up to this, a number in words that is nowhere in the evidence is still usually prose: "the two sides"."""
+_SMALL = 10
 
 
 class Count(NamedTuple):
     document: Document
     node: Node
     size: int
-    is_named: bool
+    is_named: bool = False
 
     @property
     def path(self) -> str:
         return self.document.index.tree.path(self.node)
 
 
-def is_count(claim: Claim) -> bool:
-    figure = claim.figure
-    is_bare = figure.kind == "quantity" and (not figure.unit or figure.unit.name in _PERIODS) and not claim.in_range
-    return is_bare and figure.value >= 0 and figure.value == int(figure.value) and figure.step >= 1
+def collections(document: Document) -> Iterator[tuple[Node, int]]:
+    """A document's lists and its dicts of records, with their sizes."""
+    tree = document.index.tree
+    for node in tree.lists[:_MAX_LISTS] if not tree.is_scalar else ():
+        if not isinstance(node.data, Mixed):
+            yield node, len(node.data)
+    yield from Counter(holder for holder, _ in tree.keyed).items()
 
 
-def candidates(answer: Answer, binding: Binding, documents: list[Document]) -> list[Count]:
+def lists_for(binding: Binding) -> list[Count]:
     """The lists that a claim may count: those that its noun names, or else the main list of each source."""
-    claim = binding.claim
-    if unit := claim.figure.unit:
-        return list(_periods(unit.name, documents))
-    nouns = (binding.label.tight | set(answer.after(claim, _NOUN_REACH))) - listed("fillers")
-    names_a_field = any(cell.is_amount for field in binding.named_fields() for cell in binding.best_of(field)[:1])
+    claim, documents = binding.claim, binding.binder.documents
+    if not _may_count(claim):
+        return []
+    if claim.figure.unit:
+        return list(_of_periods(claim.figure.unit.name, documents))
+    nouns = binding.label.tight.union(binding.binder.answer.after(claim, _NOUN_REACH)) - listed("fillers")
     found = [
         Count(document, node, size, not nouns.isdisjoint(_names(node, document)))
         for document in documents
         for node, size in collections(document)
     ]
-    return [count for count in found if count.is_named] or [
-        count for count in found if _is_main(count.node) and not names_a_field
-    ]
+    if named := [count for count in found if count.is_named]:
+        return named
+    return [] if binding.names_an_amount() else [count for count in found if _is_main(count.node)]
 
 
-def _periods(period: str, documents: list[Document]) -> Iterator[Count]:
+def match(binding: Binding, lists: list[Count]) -> Count | None:
+    claim = binding.claim
+    parts = _of_named_items(binding) if _may_count(claim) and not claim.figure.unit else ()
+    return next((count for count in (*lists, *parts) if count.size == claim.figure.value), None)
+
+
+def is_prose(binding: Binding, lists: list[Count], partial: bool) -> bool:
+    """Whether an unsourced number says nothing about the evidence."""
+    claim, figure = binding.claim, binding.claim.figure
+    is_list_named = any(count.is_named for count in lists)
+    if _may_count(claim) and not is_list_named and _announces_items(binding.binder.answer, claim, partial):
+        return True
+    if not figure.spelled or figure.kind not in ("quantity", "ordinal") or figure.unit:
+        return False
+    if figure.value > (_SMALL if claim.matches else _VAGUE) or binding.names_an_amount():
+        return False
+    counts_a_part = binding.in_sentence > 0
+    can_be_named = claim.text.isascii()  # keys are usually English, so a noun in another script names no list
+    return counts_a_part or not lists or (can_be_named and not is_list_named)
+
+
+def _may_count(claim: Claim) -> bool:
+    figure = claim.figure
+    is_bare = figure.kind == "quantity" and (not figure.unit or figure.unit.name in _PERIODS) and not claim.in_range
+    return is_bare and figure.value >= 0 and figure.step >= 1
+
+
+def _of_periods(period: str, documents: list[Document]) -> Iterator[Count]:
+    wanted = {period, "date"} if period == "day" else {period}
     for document in documents:
         for node, size in collections(document):
-            first = node.data[0] if isinstance(node.data, list) and node.data else None
-            keys = {word for key in first for word in name_of((key,)).words} if isinstance(first, dict) else set()
-            if period in keys | _names(node, document) or (period == "day" and "date" in keys):
-                yield Count(document, node, size, False)
+            keys = {word for key in _first_item(node) for word in name_of((key,)).words}
+            if wanted & (keys | _names(node, document)):
+                yield Count(document, node, size)
     if period == "day":
-        yield from (Count(document, node, len(node.data), False) for document, node in schedules.weeks(documents))
+        yield from (Count(document, node, len(node.data)) for document, node in schedules.weeks(documents))
 
 
-def of_named_records(binding: Binding, documents: list[Document]) -> Iterator[Count]:
-    """How many items of a list have a name or a flag that the clause mentions: "two pending orders"."""
-    if binding.claim.figure.unit:
-        return
+def _of_named_items(binding: Binding) -> Iterator[Count]:
+    """How many items have a name or a flag that the clause mentions: "two pending orders"."""
+    binder = binding.binder
     for name in (name for names in binding.scopes[:1] for name in names):
         holders = Counter(record.parent or record for record in name.records)
-        for document in documents:
-            for holder, size in holders.items():
-                if holder.lineage()[-1] is document.index.tree.root:
-                    yield Count(document, holder, size, False)
-                    yield Count(document, holder, len(holders), False)
-    for document in documents:
-        for word in sorted(binding.label.near & document.index.names.fields.keys()):
-            for field in document.index.names.fields[word]:
-                places = document.index.names.columns[field]
-                flagged = Counter(
-                    node.record.parent for nodes, key in places for node in nodes if node.data[key] is True
-                )
-                yield from (Count(document, holder, size, False) for holder, size in flagged.items() if holder)
+        for holder, size in islice(holders.items(), _MAX_LISTS):
+            document = binder.columns.document_of(holder)
+            yield from (Count(document, holder, size), Count(document, holder, len(holders)))
+    for document in binder.documents:
+        names = document.index.names
+        for field in (field for word in sorted(binding.label.near) for field in names.fields.get(word, ())):
+            flagged = (node for nodes, key in names.columns[field] for node in nodes if node.data[key] is True)
+            sizes = Counter(node.record.parent for node in flagged)
+            yield from (Count(document, holder, size) for holder, size in sizes.items() if holder)
 
 
-def counts_own_list(answer: Answer, claim: Claim) -> bool:
-    """Whether the figure announces the items that follow it: "Here are 3 options:"."""
-    rest = answer.words[claim.last : claim.sentence.last]
-    if ":" in rest[: _NOUN_REACH * 2] and (inline := [word for word in rest[rest.index(":") + 1 :] if word != "\n"]):
+def _announces_items(answer: Answer, claim: Claim, partial: bool) -> bool:
+    """Whether the figure counts what the answer lists next: "Here are 3 options:"."""
+    rest = [word for word in answer.after(claim, _MAX_LINES) if word != "\n"]
+    if ":" in rest[: 2 * _NOUN_REACH] and (inline := rest[rest.index(":") + 1 :]):
         gaps = [word == "," or word in listed("separators") for word in inline]
         return 1 + sum(gap and not previous for previous, gap in pairwise([False, *gaps])) == claim.figure.value
-    following = (unit for unit in answer.units[claim.sentence.unit + 1 :][:200] if unit.kind != "blank")
-    items: list[int] = []
-    for unit in following:
+    indents: list[int] = []
+    for unit in answer.units[claim.sentence.unit + 1 : claim.sentence.unit + _MAX_LINES]:
         if unit.kind == "item":
-            items.append(unit.indent)
-        elif items and not answer.text[unit.start].isspace():
-            break
-    return bool(items) and items.count(items[0]) == claim.figure.value
-
-
-def collections(document: Document) -> Iterator[tuple[Node, int]]:
-    tree = document.index.tree
-    for node in tree.lists[:_MAX_LISTS] if not tree.is_scalar else ():
-        if not isinstance(node.data, Mixed):
-            yield node, len(node.data)
-    for holder, size in Counter(record.parent for record in tree.keyed).items():
-        if holder:
-            yield holder, size
+            indents.append(unit.indent)
+        elif unit.kind != "blank" and not answer.text[unit.start].isspace():
+            if indents or rest[-1:] == [":"]:
+                break
+    items = indents.count(indents[0]) if indents else 0
+    return items == claim.figure.value > 0 or (partial and rest[-1:] == [":"] and items < claim.figure.value)
 
 
 def _names(node: Node, document: Document) -> set[str]:
-    """What a list's items may be called: by its key, by the keys that identify an item, or by its tool."""
-    words = set(name_of(node.prefix).words) if node.parent else set(phrase(document.source.name))
-    first = node.data[0] if isinstance(node.data, list) and node.data else None
-    if isinstance(first, dict):
-        for key, value in first.items():
-            name = name_of((key,))
-            if name.is_identity or (isinstance(value, str) and key == next(iter(first))):
-                words |= name.words
+    """What a list's items may be called: by its key or its tool, or by the keys that identify an item."""
+    words = set(name_of(node.prefix).words if node.parent else phrase(document.source.name))
+    for position, (key, value) in enumerate(_first_item(node).items()):
+        if name_of((key,)).is_identity or (isinstance(value, str) and not position):
+            words |= name_of((key,)).words
     return words
 
 
+def _first_item(node: Node) -> dict[str, object]:
+    return node.data[0] if isinstance(node.data, list) and node.data and isinstance(node.data[0], dict) else {}
+
+
 def _is_main(node: Node) -> bool:
-    return node.outer is not None and node.outer.parent is None if node.parent and not _in_mixed(node) else True
-
-
-def _in_mixed(node: Node) -> bool:
-    return node.parent is not None and isinstance(node.parent.data, Mixed)
+    """Whether a list belongs to the source as a whole, and not to one of its records."""
+    return node.parent is None or isinstance(node.parent.data, Mixed) or node.record.parent is None

@@ -31,7 +31,7 @@ def durations(answer: Answer, claim: Claim) -> Iterator[Formula]:
         start, end = _seconds(one.figure.moments[0]), _seconds(other.figure.moments[0])
         if one.figure.kind == other.figure.kind and start is not None and end is not None:
             elapsed = (end - start) % _DAY if one.figure.kind == "time" else abs(end - start)
-            terms = [Term(Decimal(0), each.text, "quantity", each.matches[0].cell) for each in (other, one)]
+            terms = [Term(Decimal(0), each.text, "number", each.matches[0].cell) for each in (other, one)]
             yield Formula(elapsed / unit.factor, "{} - {}", terms)
 
 
@@ -53,7 +53,7 @@ def moved_date(answer: Answer, claim: Claim, documents: list[Document]) -> Formu
             cell = next(document.cells(document.index.moments(base)), None)
             if cell and len(month) <= _MAX_DATES_IN_MONTH:
                 moved = f"{'+' if days > 0 else '-'} {abs(days)} {'day' if abs(days) == 1 else 'days'}"
-                return Formula(Decimal(0), "{} " + moved, [Term(Decimal(0), cell.shown, "quantity", cell)])
+                return Formula(Decimal(0), "{} " + moved, [Term(Decimal(0), cell.shown, "number", cell)])
     return None
 
 

@@ -1,6 +1,6 @@
 """The arithmetic that a writer might do on some values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations
 from typing import NamedTuple
@@ -8,13 +8,14 @@ from typing import NamedTuple
 from ...evidence.cells import Cell
 
 _MAX_SHOWN = 6
+_MAX_MULTIPLIER = 31
 
 
 class Term(NamedTuple):
     value: Decimal
     text: str
     kind: str
-    """`money`, `percent`, `count`, or `quantity` for anything else."""
+    """`money`, `percent`, the name of a unit, or `number` for a value that has none."""
     cell: Cell | None = None
 
 
@@ -64,11 +65,17 @@ def runs(terms: Sequence[Term]) -> Iterator[Formula]:
         yield from (total(terms[start:stop]) for stop in range(start + 2, len(terms) + 1))
 
 
+def multiples(terms: Iterable[Term], multipliers: Sequence[Term]) -> Iterator[Formula]:
+    whole = [term for term in multipliers if 1 < term.value <= _MAX_MULTIPLIER and term.value == int(term.value)]
+    return (product(term, multiplier) for term in terms for multiplier in whole)
+
+
 def of_pair(one: Term, other: Term, kind: str, direction: int) -> Iterator[Formula]:
     """What two values make that is of the wanted kind. `direction` picks the base of a percentage change."""
     kinds = {one.kind, other.kind}
-    is_alike = len(kinds) == 1 or kinds in ({"money", "quantity"}, {"count", "quantity"})
-    if is_alike and (kind in kinds or (kind != "percent" and "quantity" in (kind, *kinds))):
+    stated = kinds - {"number"}
+    is_alike = len(kinds) == 1 or (len(stated) == 1 and "percent" not in stated)
+    if is_alike and _is_sum_of(kind, stated):
         yield total((one, other))
         yield difference(one, other)
     if not one.value or not other.value:
@@ -77,14 +84,27 @@ def of_pair(one: Term, other: Term, kind: str, direction: int) -> Iterator[Formu
         if is_alike:
             yield from _percentages(*sorted((one, other), key=lambda term: abs(term.value)), direction)
     elif "percent" in kinds:
-        if len(kinds) == 2:
-            yield from _with_rate(*((one, other) if other.kind == "percent" else (other, one)))
+        base, rate = (one, other) if other.kind == "percent" else (other, one)
+        if base.kind in (kind, "number"):
+            yield from _with_rate(base, rate)
     else:
-        if kinds != {"money"}:
-            yield product(one, other)
         for top, bottom in ((one, other), (other, one)):
-            if kind != "money" or bottom.kind != "money":
+            if _is_quotient(kind, top.kind, bottom.kind):
                 yield Formula(abs(top.value / bottom.value), "{} / {}", (top, bottom))
+        if kind != "times" and (not stated or (kind in (*kinds, "number") and len(kinds) == 2)):
+            yield product(one, other)
+
+
+def _is_sum_of(kind: str, stated: set[str]) -> bool:
+    if kind in ("percent", "points"):
+        return stated == {"percent"} or (kind == "points" and stated <= {"points"})
+    return kind != "times" and (stated <= {kind} or (kind == "number" and stated != {"percent"}))
+
+
+def _is_quotient(kind: str, top: str, bottom: str) -> bool:
+    if kind in ("times", "number"):
+        return top == bottom or "number" in (top, bottom) or (kind == "number" and top == "money")
+    return top in (kind, "number") and bottom != kind
 
 
 def _percentages(low: Term, high: Term, direction: int) -> Iterator[Formula]:

@@ -26,7 +26,7 @@ class Layout:
         return self._clauses_like(claim)[claim.first]
 
     def scopes(self, claim: Claim) -> Iterator[list[range]]:
-        """Groups of word ranges, the nearest first. Within a group none has priority."""
+        """The rest of a claim's sentence, as groups of word ranges, the nearest first. Within a group none has priority."""
         sentence = claim.sentence
         whole = range(max(sentence.first, claim.first - _MAX_WORDS), min(sentence.last, claim.last + _MAX_WORDS))
         if claim.header:
@@ -34,18 +34,15 @@ class Layout:
         else:
             clauses = self._clauses_like(claim)
             own = clauses[claim.first]
-            yield [own]
             if len(clauses) <= _MAX_CLAUSES:
                 yield from ([clauses[first]] for first in reversed(clauses) if first < claim.first)
             words, separators = self._answer.words, listed("separators")
             stop = next((at for at in range(own.stop, whole.stop) if words[at] in separators), whole.stop)
             yield [range(whole.start, stop)]
 
-    def surroundings(self, claim: Claim, is_named: bool) -> Iterator[list[range]]:
-        """The scopes beyond a claim's sentence: the sentence before, the lines of its list, its parents."""
+    def surroundings(self, claim: Claim) -> Iterator[list[range]]:
+        """The scopes that the answer's structure gives: the other lines of a claim's list, then its parents."""
         answer, sentence = self._answer, claim.sentence
-        if not is_named:
-            yield from ([_words(earlier)] for earlier in self._antecedents(claim))
         if self._is_entry(sentence):
             children, siblings = self._relatives(sentence)
             for lines in (children, siblings):
@@ -74,7 +71,7 @@ class Layout:
         for at in range(start, stop):
             word = words[at]
             depth += (word == "(") - (word == ")")
-            if depth <= 0 and (word in separators or word in _PUNCTUATION) and not self._is_inside_figure(at):
+            if depth <= 0 and (word in separators or word in _PUNCTUATION) and at not in self._answer.in_figure:
                 return at, at
         if not is_last and start < stop and words[start] == "(" and ")" in words[start:stop]:
             at = words.index(")", start) + 1  # "$282 (business) - $177 (economy)"
@@ -84,10 +81,7 @@ class Layout:
                 return at, at
         return stop, start
 
-    def _is_inside_figure(self, at: int) -> bool:
-        return at in self._answer.in_figure
-
-    def _antecedents(self, claim: Claim) -> Iterator[Sentence]:
+    def antecedents(self, claim: Claim) -> Iterator[list[range]]:
         """Earlier sentences of the paragraph that a pronoun leads back to, or that lack a figure of this kind."""
         answer, sentence = self._answer, claim.sentence
         for earlier in answer.sentences[max(0, sentence.position - _MAX_ANTECEDENTS) : sentence.position][::-1]:
@@ -98,7 +92,7 @@ class Layout:
                 sentence is not claim.sentence or claim is not sentence.claims[0] or _has_rival(earlier, claim)
             ):
                 return
-            yield earlier
+            yield [_words(earlier)]
             sentence = earlier
 
     def _is_entry(self, sentence: Sentence) -> bool:

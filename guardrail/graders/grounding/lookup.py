@@ -17,6 +17,8 @@ from .answer import Answer, Claim, Match
 _UNIX_TIMES = ((3e8, 4e9), (3e11, 4e12))
 """Seconds and milliseconds, from 1979 to 2096."""
 _MIN_CODE_DIGITS = 3
+_MAX_TEXT = 5_000
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 class Lookup:
@@ -28,6 +30,8 @@ class Lookup:
         figure = claim.figure
         claim.matches = self._matches(claim)
         claim.is_name = figure.kind in ("date", "time", "identifier")
+        if figure.kind == "ordinal":  # "the 14th" may be a day
+            claim.is_name = any(match.cell.figure and match.cell.figure.kind == "date" for match in claim.matches)
         if figure.kind == "quantity" and not figure.unit and not figure.spelled and not claim.is_name:
             is_id = figure.value >= MIN_ID and any(not match.cell.is_amount for match in claim.matches)
             claim.is_name = is_id or (not claim.matches and (bool(figure.moments) or len(figure.code) >= LONG_CODE))
@@ -124,8 +128,10 @@ def _has_month_and_day(year: Cell, moment: Moment) -> bool:
     """Whether the rest of a date is in the fields beside its year, or in the words around it."""
     if not moment.month or (year.figure and year.figure.kind == "date"):
         return False
-    if year.in_prose:
-        return not moment.day and any(figures.month_of(word) == moment.month for word in year.text[:5000].split())
+    if year.in_prose or year.is_embedded:
+        return not moment.day and any(
+            figures.month_of(word) == moment.month for word in _WORD.findall(year.text, 0, _MAX_TEXT)
+        )
     held = {
         split_key(key)[-1].lower(): value
         for key, value in year.node.entries()

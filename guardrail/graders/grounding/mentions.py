@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...evidence.cells import Cell, Document
 from ...evidence.index import Index, index_of
 from ...evidence.names import Named, Names, Phrase
-from ...evidence.tree import Field, Node
+from ...evidence.tree import Entry, Field, Node
 from ...evidence.words import listed
 from ...figures import Moment, month_of
 from .answer import Answer, Claim
@@ -26,6 +27,11 @@ class Name:
     def covers(self, cell: Cell) -> bool:
         return not self.records.keys().isdisjoint(cell.lineage)
 
+    def is_inside(self, cell: Cell) -> bool:
+        """Whether it names a part of the cell's record, as a team is a part of a match."""
+        record = next(iter(self.records))
+        return record.parent is not None and cell.lineage[0] in record.lineage()[1:]
+
     def rules_out(self, cell: Cell, rival: Cell) -> bool:
         """Whether the cell has another name in the very field where the rival has this one."""
         field = next(self.records[record] for record in rival.lineage if record in self.records)
@@ -35,7 +41,7 @@ class Name:
 
 
 class Mentions:
-    def __init__(self, answer: Answer, documents: list[Document], locale: str | None) -> None:
+    def __init__(self, answer: Answer, documents: list[Document]) -> None:
         self._answer = answer
         self._found: list[tuple[int, int, Name]] = []
         self.covered: set[int] = set()
@@ -44,7 +50,7 @@ class Mentions:
         self._documents = documents
         calls = Counter(document.source.name for document in documents)
         self._calls = [
-            (document.index.tree.root, index_of(document.source.arguments, (), locale))
+            (document.index.tree.root, index_of(document.source.arguments, (), answer.locale))
             for document in documents
             if len(document.source.arguments) > len("{}") and calls[document.source.name] > 1
         ]
@@ -57,21 +63,23 @@ class Mentions:
             return [name for first, last, name in found if last <= apart_from.first or first >= apart_from.last]
         return [name for _, _, name in found]
 
-    def spell_out(self, claim: Claim) -> bool:
-        """Whether a claim is only part of a word that a label has too, as in "the 76ers"."""
-        word = self._answer.written[claim.first] if claim.last > claim.first else ""
-        return claim.first in self.covered and claim.text in word and claim.text != word and not claim.matches
+    @property
+    def has_proper_name(self) -> bool:
+        return any(name.is_proper for _, _, name in self._found)
 
     def add_figures(self) -> None:
         """Add the dates and ids, once each claim has its matches."""
-        answer, in_figures = self._answer, set[int]()
+        answer = self._answer
         for claim in answer.claims:
-            in_figures.update(range(claim.first, claim.last))
             if claim.is_name and not self._bounds_a_period(claim):
-                cells = (match.cell for match in claim.matches if not match.cell.in_prose)
-                self._add_dated(claim.first, claim.last, {cell.node.record: cell.field for cell in cells}, claim)
+                self._add_dated(claim, _records_of(match.cell for match in claim.matches))
         for at, word in enumerate(answer.written):
-            if word[0].isupper() and at not in in_figures and at not in self.covered and (month := month_of(word)):
+            if (
+                word[0].isupper()
+                and at not in answer.in_figure
+                and at not in self.covered
+                and (month := month_of(word))
+            ):
                 self._add_month(at, Moment(month=month))
         self._found.sort(key=_first)
 
@@ -80,17 +88,17 @@ class Mentions:
             return False
         return claim.in_range or not listed("period_openers").isdisjoint(self._answer.before(claim, 1))
 
-    def _add_dated(self, first: int, last: int, records: Named, claim: Claim) -> None:
+    def _add_dated(self, claim: Claim, records: Named) -> None:
         moment = claim.figure.moments[0] if claim.figure.moments else None
         if moment:
             records |= {root: (_ARGUMENT,) for root, arguments in self._calls if arguments.moments(moment)}
         if records:
-            self._add(first, last, Name(records, True, moment))
+            self._add(claim.first, claim.last, Name(records, True, moment))
 
     def _add_month(self, at: int, month: Moment) -> None:
         if self._answer.words[at - 1] not in listed("period_openers"):
-            spots = (spot for document in self._documents for spot in document.index.moments(month))
-            if records := {spot.node.record: spot.node.field(spot.key) for spot in spots}:
+            cells = (cell for document in self._documents for cell in document.cells(document.index.moments(month)))
+            if records := _records_of(cells):
                 self._add(at, at + 1, Name(records, True, month))
 
     def _add_labels(self) -> None:
@@ -135,6 +143,19 @@ def _name(label: Phrase, is_proper: bool, holders: list[tuple[Names, Node | None
         if found:
             records.update({root: (_ARGUMENT,)} if root else found)
     return Name(records, is_proper) if records else None
+
+
+def _records_of(cells: Iterable[Cell]) -> Named:
+    """The records that some dates or ids name, be they values or keys."""
+    records: Named = {}
+    for cell in cells:
+        if cell.is_key:
+            node = cell.node
+            if record := node if isinstance(node, Entry) else cell.document.index.tree.keyed.get((node, cell.key)):
+                records[record] = ()
+        elif not cell.in_prose:
+            records[cell.node.record] = cell.field
+    return records
 
 
 def _first(mention: tuple[int, int, Name]) -> int:

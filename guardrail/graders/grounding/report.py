@@ -2,15 +2,16 @@
 
 from typing import NamedTuple
 
-from ...evidence.cells import Cell, Document
+from ...evidence.cells import Cell
+from ...evidence.hints import is_unit_key
+from ...evidence.tree import Field
 from ...verdict import Citation, Finding, Severity
-from . import amounts
-from .answer import Answer, Claim, Match
+from .answer import Claim, Match
+from .binding import Binding
+from .closest import closest
 from .counts import Count
 from .formulas import Formula
-from .superlatives import Outdone
 
-_NEIGHBOURS = 8
 _MAX_LABEL = 60
 _MAX_OPERANDS = 4
 
@@ -50,15 +51,26 @@ def count_citation(claim: Claim, count: Count) -> Citation:
     return Citation(*span(claim), claim.text, source.name, count.path, f"{count.size} items", source.index)
 
 
-def invented(claim: Claim, target: Cell | None, count: Count | None, documents: list[Document]) -> Fault:
+def invented(binding: Binding, lists: list[Count], null: Field | None) -> Fault:
     note = None
-    if target:
+    if null:
+        note = f"{_field(null)} is null in the source"
+    elif target := binding.target():
         note = f"{describe(target)} is {target.shown}, {origin(target)}"
-    elif count:
+    elif count := next((count for count in lists if count.is_named or binding.claim.figure.spelled), None):
         note = f"the list has {count.size} items, from {count.document.source.name} at {count.path}"
-    elif near := closest(claim, documents):
+    elif near := closest(binding.claim, binding.binder.documents):
         note = f"closest is {near.shown}, {origin(near)}"
-    return Fault("invented", *span(claim), "No source contains this figure.", note)
+    return Fault("invented", *span(binding.claim), "No source contains this figure.", note)
+
+
+def substitute(claim: Claim, cell: Cell, null: Field, allows_derived: bool) -> Fault:
+    """A policy that allows arithmetic does not thereby allow a stand-in, which is then a misattribution."""
+    note = f"{_field(null)} is null in the source; {cell.shown} is {describe(cell)}, {origin(cell)}"
+    rule = "misattributed" if allows_derived else "derived"
+    return Fault(
+        rule, *span(claim), "This figure stands in for a field that has no value.", note, citation(claim, cell)
+    )
 
 
 def derived(claim: Claim, formula: Formula) -> Fault:
@@ -98,12 +110,6 @@ def other_day(claim: Claim, day: str, cell: Cell | None) -> Fault:
     return Fault("misattributed", *span(claim), message, note, citation(claim, claim.matches[0].cell))
 
 
-def outdone(answer: Answer, found: Outdone) -> Fault:
-    first, last, sign, _ = found.superlative
-    words = answer.starts[first], answer.starts[last - 1] + len(answer.written[last - 1])
-    return not_extreme(span(found.claim) if found.claim else words, found.cell, found.winner, sign)
-
-
 def not_extreme(place: tuple[int, int], cell: Cell, winner: Cell, sign: int) -> Fault:
     note = f"{describe(winner)} is {winner.shown}, {origin(winner)}; {describe(cell)} is {cell.shown}"
     message = f"The answer calls this the {'highest' if sign > 0 else 'lowest'}, but the source has another."
@@ -132,9 +138,12 @@ def describe(cell: Cell) -> str:
     """What a cell is, in the source's own words: "the price of HAT212"."""
     if cell.in_prose:
         return f"in the text of {cell.document.source.name}"
-    field = " ".join(key for key in cell.field if isinstance(key, str))[:_MAX_LABEL] or "value"
     label = _label(cell)
-    return f"the {field} of {label}" if label else f"the {field}"
+    return f"the {_field(cell.field)} of {label}" if label else f"the {_field(cell.field)}"
+
+
+def _field(field: Field) -> str:
+    return " ".join(key for key in field if isinstance(key, str))[:_MAX_LABEL] or "value"
 
 
 def _label(cell: Cell) -> str | None:
@@ -146,49 +155,14 @@ def _label(cell: Cell) -> str | None:
     labels = [
         value
         for key, value in record.entries()
-        if isinstance(value, str) and 0 < len(value) <= _MAX_LABEL and key != cell.key and not _is_number(value)
+        if isinstance(value, str)
+        and 0 < len(value) <= _MAX_LABEL
+        and key != cell.key
+        and not _is_number(value)
+        and not is_unit_key(key)
     ]
     return min(labels, key=lambda label: len(strings.get(label, ())), default=None)
 
 
 def _is_number(value: str) -> bool:
     return len(value) < 5 and value.replace(".", "").isdecimal()
-
-
-def closest(claim: Claim, documents: list[Document]) -> Cell | None:
-    """The value of the same kind that the claim comes nearest to."""
-    figure = claim.figure
-    if figure.kind == "identifier":
-        return _closest_code(figure.code, documents)
-    if figure.kind in ("date", "time"):
-        return _closest_moment(claim, documents)
-    stated, best = abs(figure.value), []
-    for document in documents:
-        sizes = {float(stated), float(stated) / 100} if figure.kind == "percent" else {float(stated)}
-        positions = sorted({at for size in sizes for at in document.index.around(size, _NEIGHBOURS)})
-        for cell in document.cells(map(document.index.spot, positions)):
-            gaps = [abs(abs(cell.value) * by - stated) for by, fault in amounts.conversions(figure, cell) if not fault]
-            if gaps and amounts.is_comparable(figure, cell):
-                best.append((min(gaps), cell))
-    return min(best, key=lambda pair: pair[0])[1] if best else None
-
-
-def _closest_code(code: str, documents: list[Document]) -> Cell | None:
-    best, most = None, len(code) // 2
-    for document in documents:
-        for held, spots in document.index.codes.items():
-            if abs(len(held) - len(code)) <= 1 and (shared := sum(map(str.__eq__, held, code))) > most:
-                best, most = next(document.cells(spots), best), shared
-    return best
-
-
-def _closest_moment(claim: Claim, documents: list[Document]) -> Cell | None:
-    """A date in the same month or year, or a time in the same hour."""
-    for moment in claim.figure.moments[:1]:
-        wider = moment._replace(day=None, minute=None, second=None)
-        for loose in (wider, wider._replace(month=None)):
-            if any(part is not None for part in loose[:6]):
-                for document in documents:
-                    if cell := next(document.cells(document.index.moments(loose)), None):
-                        return cell
-    return None

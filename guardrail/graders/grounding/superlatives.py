@@ -7,9 +7,11 @@ from ...evidence.cells import Cell
 from ...evidence.names import name_of
 from ...evidence.tree import Node
 from ...evidence.words import listed
+from . import report
 from .answer import Answer, Claim
 from .binding import Binder
 from .mentions import Name
+from .report import Fault
 
 _MIN_SERIES = 12
 """A dated column of this length has peaks of its own, which need only top their neighbours."""
@@ -24,14 +26,6 @@ class Superlative(NamedTuple):
     sign: int
     """1 for the highest, -1 for the lowest."""
     is_about_price: bool
-
-
-class Outdone(NamedTuple):
-    superlative: Superlative
-    claim: Claim | None
-    """The figure that is called the highest or lowest, if the answer gives one."""
-    cell: Cell
-    winner: Cell
 
 
 def find(answer: Answer) -> list[Superlative]:
@@ -54,13 +48,14 @@ def find(answer: Answer) -> list[Superlative]:
     return found
 
 
-def outdone(binder: Binder, superlatives: list[Superlative], cited: dict[Claim, Cell]) -> Iterator[Outdone]:
+def faults(binder: Binder, superlatives: list[Superlative], cited: dict[Claim, Cell]) -> Iterator[Fault]:
     for superlative in superlatives:
         words = _clause(binder.answer, superlative, superlatives)
         names = binder.mentions.within(words)
         claim, cells = _subject(binder, superlative, words, names, cited)
         if cells and (winner := _winner(binder, superlative, cells, names, cited)):
-            yield Outdone(superlative, claim, cells[0], winner)
+            place = report.span(claim) if claim else binder.answer.span(superlative.first, superlative.last)
+            yield report.not_extreme(place, cells[0], winner, superlative.sign)
 
 
 def _clause(answer: Answer, superlative: Superlative, others: list[Superlative]) -> range:
@@ -99,7 +94,7 @@ def _subject(
             return None, []
         return claim, [match.cell for match in claim.matches if match.cell.field == cell.field]
     for name in (name for name in names if name.is_proper):
-        fields = {cell.field: None for record in list(name.records)[:1] for cell in binder.amounts_of(record)}
+        fields = {cell.field: None for record in list(name.records)[:1] for cell in binder.columns.amounts_of(record)}
         if superlative.is_about_price:
             wanted = [field for field in fields if name_of(field).is_money]
         else:

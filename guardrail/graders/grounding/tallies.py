@@ -9,8 +9,8 @@ from .answer import Answer, Claim
 from .fields import Fields
 
 
-def add(answer: Answer, fields: Fields) -> list[Claim]:
-    """Add them to the answer, and return them. Only a noun that names a count in the evidence makes one."""
+def add(answer: Answer, fields: Fields) -> None:
+    """Add them to the answer's claims. Only a noun that names a count in the evidence makes one."""
     added = []
     for sentence in answer.sentences:
         opening = next((claim for claim in sentence.claims if claim.figure.kind == "quantity"), None)
@@ -25,7 +25,6 @@ def add(answer: Answer, fields: Fields) -> list[Claim]:
     if added:
         answer.claims = [claim for sentence in answer.sentences for claim in sentence.claims]
         answer.in_figure.update(claim.first for claim in added)
-    return added
 
 
 def _read(answer: Answer, fields: Fields, at: int) -> Claim | None:

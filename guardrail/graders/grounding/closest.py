@@ -1,0 +1,46 @@
+"""The value in the evidence that an unsourced figure comes nearest to."""
+
+from ...evidence.cells import Cell, Document
+from . import amounts
+from .answer import Claim
+
+_NEIGHBOURS = 8
+
+
+def closest(claim: Claim, documents: list[Document]) -> Cell | None:
+    """The value of the same kind that the claim comes nearest to."""
+    figure = claim.figure
+    if figure.kind == "identifier":
+        return _closest_code(figure.code, documents)
+    if figure.kind in ("date", "time"):
+        return _closest_moment(claim, documents)
+    stated, best = abs(figure.value), []
+    for document in documents:
+        sizes = {float(stated), float(stated) / 100} if figure.kind == "percent" else {float(stated)}
+        positions = sorted({at for size in sizes for at in document.index.around(size, _NEIGHBOURS)})
+        for cell in document.cells(map(document.index.spot, positions)):
+            gaps = [abs(abs(cell.value) * by - stated) for by, fault in amounts.conversions(figure, cell) if not fault]
+            if gaps and amounts.is_comparable(figure, cell):
+                best.append((min(gaps), cell))
+    return min(best, key=lambda pair: pair[0])[1] if best else None
+
+
+def _closest_code(code: str, documents: list[Document]) -> Cell | None:
+    best, most = None, len(code) // 2
+    for document in documents:
+        for held, spots in document.index.codes.items():
+            if abs(len(held) - len(code)) <= 1 and (shared := sum(map(str.__eq__, held, code))) > most:
+                best, most = next(document.cells(spots), best), shared
+    return best
+
+
+def _closest_moment(claim: Claim, documents: list[Document]) -> Cell | None:
+    """A date in the same month or year, or a time in the same hour."""
+    for moment in claim.figure.moments[:1]:
+        wider = moment._replace(day=None, minute=None, second=None)
+        for loose in (wider, wider._replace(month=None)):
+            if any(part is not None for part in loose[:6]):
+                for document in documents:
+                    if cell := next(document.cells(document.index.moments(loose)), None):
+                        return cell
+    return None

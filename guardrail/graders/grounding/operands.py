@@ -1,0 +1,112 @@
+"""The values that a figure may have been computed from: those in the answer, in one list, or in one record."""
+
+from bisect import bisect_left, insort
+from decimal import Decimal
+from functools import cached_property
+from itertools import islice
+
+from ...evidence.cells import Cell
+from ...evidence.tree import Field, Node
+from ...figures import Figure
+from . import amounts, counts
+from .answer import Claim
+from .binding import Binding
+from .formulas import Term
+
+_MAX_QUOTED = 10
+_MAX_FIELDS = 12
+_MAX_FIELDS_SEEN = 500
+_MAX_GROUPS = 40
+_MAX_RECORDS = 12
+_MAX_RECORD_SIZE = 12
+_MAX_LIST_SIZES = 6
+
+
+def kind_of(figure: Figure) -> str:
+    return figure.kind if figure.kind in ("money", "percent") else figure.unit.name if figure.unit else "number"
+
+
+class Known:
+    """The figures of an answer that have a source, or that were computed from some that have."""
+
+    def __init__(self) -> None:
+        self._terms: list[tuple[Claim, Term]] = []
+
+    def add(self, claim: Claim, cell: Cell | None, value: Decimal | None = None) -> None:
+        if not claim.is_name and claim.figure.kind != "ordinal":
+            term = Term(claim.figure.value if value is None else value, claim.text, kind_of(claim.figure), cell)
+            insort(self._terms, (claim, term), key=_position)
+
+    def near(self, claim: Claim) -> list[tuple[Claim, Term]]:
+        """The nearest to a claim, in the order of the answer."""
+        middle = bisect_left(self._terms, claim.figure.start, key=_position)
+        around = self._terms[max(0, middle - _MAX_QUOTED) : middle + _MAX_QUOTED]
+        return sorted(sorted(around, key=lambda pair: abs(pair[0].first - claim.first))[:_MAX_QUOTED], key=_position)
+
+
+class Operands:
+    """What one claim may be made of. Each pool is read only if the search gets that far."""
+
+    def __init__(self, binding: Binding, known: Known) -> None:
+        self._binding, self._binder = binding, binding.binder
+        self.kind = kind_of(binding.claim.figure)
+        near = known.near(binding.claim)
+        self.quoted = [term for _, term in near]
+        self.in_sentence = [term for claim, term in near if claim.sentence is binding.claim.sentence]
+        self.alike = [term for term in self.quoted if term.kind == self.kind]
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        """Those that are named or quoted, then any that hold the claim's kind of value."""
+        binder, figure = self._binder, self._binding.claim.figure
+        named = (field for word in sorted(self._binding.label.near) for field in binder.fields.with_word(word))
+        cited = (term.cell.field for term in self.quoted if term.cell and not term.cell.in_prose)
+        every = (field for document in binder.documents for field in document.index.names.columns)
+        fields = dict.fromkeys((*islice(named, _MAX_FIELDS_SEEN), *cited, *islice(every, _MAX_FIELDS_SEEN)))
+        samples = (cell for cell in map(binder.columns.first, fields) if cell and cell.is_amount)
+        fitting = (cell for cell in samples if figure.kind == "percent" or amounts.is_comparable(figure, cell))
+        return [cell.field for cell in islice(fitting, _MAX_FIELDS)]
+
+    @cached_property
+    def groups(self) -> list[list[Term]]:
+        """One field's values in one list, or the values of one dict, the best-named first."""
+        groups: dict[tuple[Field, Node], list[Cell]] = {}
+        for field in self.fields:
+            for cell in self._binder.columns.cells(field):
+                holder = cell.node if isinstance(cell.key, int) and cell.node.prefix else cell.lineage[0].parent
+                groups.setdefault((field, holder) if holder else (field[:-1], cell.node), []).append(cell)
+        lists = [cells for cells in groups.values() if len(cells) > 1]
+        lists.sort(key=lambda cells: self._binding.fit(cells[0]), reverse=True)
+        return [self.terms(cells) for cells in lists[:_MAX_GROUPS]]
+
+    @cached_property
+    def records(self) -> list[list[Term]]:
+        """The numbers of each record that is quoted or named, or else of each source's top level."""
+        quoted = [term.cell.node for term in self.quoted if term.cell]
+        names = (name for names in self._binding.scopes[:1] for name in names if len(name.records) <= 2)
+        named = [record for name in names for record in name.records]
+        tops = [] if quoted else [document.index.tree.root for document in self._binder.documents]
+        nodes = islice(dict.fromkeys((*quoted, *named, *tops)), _MAX_RECORDS)
+        return [self.terms(self._binder.columns.amounts_of(node)[:_MAX_RECORD_SIZE]) for node in nodes]
+
+    @cached_property
+    def multipliers(self) -> list[Term]:
+        """How many there are of something: other numbers in the answer, and the lengths of short lists."""
+        sizes = {size for document in self._binder.documents for _, size in counts.collections(document)}
+        lengths = [Term(Decimal(size), str(size), "number") for size in sorted(sizes)[:_MAX_LIST_SIZES]]
+        return [*(term for term in self.quoted if term.kind not in ("money", "percent", self.kind)), *lengths]
+
+    def terms(self, cells: list[Cell]) -> list[Term]:
+        return [_term(cell, self.kind) for cell in cells]
+
+
+def _term(cell: Cell, wanted: str) -> Term:
+    own = cell.measure.own
+    is_money = bool(own.currencies) or (cell.name.is_money and wanted != "number")
+    return Term(
+        cell.value * own.scale, cell.shown, own.unit.name if own.unit else "money" if is_money else "number", cell
+    )
+
+
+def _position(pair: tuple[Claim, Term]) -> int:
+    return pair[0].figure.start
