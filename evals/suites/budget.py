@@ -24,7 +24,7 @@ class Budget:
             if self.cap is not None:
                 if most is None:
                     raise CostCapError("the cost cap cannot bind, because the price is unknown; add it to [prices]")
-                while round(self.spent + sum(self._reserved) + most, 12) > self.cap:
+                while not round(self.spent + sum(self._reserved) + most, 12) <= self.cap:
                     if not self._reserved:
                         raise CostCapError(
                             f"stopped at ${self.spent:.4f}: the next call could pass the cost cap of ${self.cap:g}"

@@ -1,0 +1,1 @@
+"""Run suites, hold them to their gates, and write the results."""

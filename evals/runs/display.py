@@ -1,0 +1,64 @@
+"""A suite's result for a terminal, or for a failing test."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from groundwire import Finding, Verdict
+
+from ..diagnostics import diagnose, printable
+from .formatting import describe_change, dollars, label, number, percent
+from .records import CaseRecord, RunRecord, SuiteRecord
+
+_STYLES = {"pass": "bold green", "fail": "bold red", "error": "bold red", "skipped": "dim", "incomplete": "bold red"}
+_MOST_LINES = 20
+_MOST_TOLERATED = 5
+
+
+def describe_suite(suite: SuiteRecord) -> Text:
+    style = "bold yellow" if suite.advisory and suite.status in ("fail", "error") else _STYLES[suite.status]
+    heading = Text.assemble(
+        (f"{suite.status:8}", style), (printable(suite.name), "bold"), (f" ({label(suite)})", "dim")
+    )
+    if suite.status == "skipped":
+        return heading.append(f": {suite.reason}")
+    if suite.total:
+        heading.append(f": {suite.passed:,} of {suite.total:,} passed ({percent(suite.passed / suite.total)})")
+    lines = [heading, *(Text(f"{'':8}{printable(line)}") for line in _remarks(suite))]
+    if suite.blocks:
+        lines += [_diagnose(case) for case in suite.misses[:_MOST_LINES] if case.verdict and case.verdict["findings"]]
+    return Text("\n").join(lines)
+
+
+def describe_run(run: RunRecord) -> Text:
+    facts = [f"policy {run.policy}", f"data {printable(run.data_version or run.data_digest)}"]
+    facts += [f"spent {dollars(run.spent)}"] if run.spent else []
+    reason = printable(run.reason) or "every gate held"
+    return Text.assemble((run.status, _STYLES[run.status]), f": {reason} ({', '.join(facts)})")
+
+
+def _remarks(suite: SuiteRecord) -> Iterator[str]:
+    """Each opens with a word of ours, because CI runners obey lines that open with their own marks."""
+    yield from _first([f"error: {line}" for line in suite.reason.splitlines()], _MOST_LINES)
+    yield from (f"gate failed: {gate.name} {gate.detail}" for gate in suite.gates if not gate.passed)
+    groups: dict[str, list[str]] = {}
+    for name, value in suite.metrics.items():
+        group, dot, member = name.partition(".")
+        groups.setdefault(group if dot else "metrics", []).append(f"{member or name} {number(value)}")
+    yield from (f"{group}: {', '.join(members)}" for group, members in groups.items())
+    yield from _first([f"baseline: {describe_change(change)}" for change in suite.changes], _MOST_LINES)
+    misses = [f"{case.status} {case.name}: {case.detail}" for case in suite.misses]
+    yield from _first(misses, _MOST_LINES if suite.blocks else _MOST_TOLERATED)
+    notes = [f"note {case.name}: {case.detail}" for case in suite.cases if not case.scored and not case.arm]
+    yield from _first(notes, _MOST_TOLERATED)
+
+
+def _first(lines: list[str], most: int) -> list[str]:
+    return lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most:,} more"]
+
+
+def _diagnose(case: CaseRecord) -> Text:
+    assert case.verdict
+    findings = tuple(Finding(**finding) for finding in case.verdict["findings"])
+    name = ", ".join(filter(None, (case.verdict["place"], f"case {case.name}")))
+    return Text("\n") + diagnose(Verdict(case.verdict["answer"], "", {}, findings), name)

@@ -1,0 +1,40 @@
+"""Figures and labels as every output words them."""
+
+import math
+
+from ..rates import wilson
+from .records import Change, SuiteRecord
+
+
+def percent(share: float) -> str:
+    """Never 100% or 0% unless it is so."""
+    shown = min(max(share, 0.001), 0.999) if 0 < share < 1 else share
+    return f"{shown:.1%}".replace(".0%", "%")
+
+
+def dollars(amount: float) -> str:
+    return f"${number(amount)}"
+
+
+def seconds(duration: float) -> str:
+    return f"{number(duration)} s"
+
+
+def number(value: float | None) -> str:
+    """At least three significant digits, and no exponent."""
+    if value is None:
+        return "n/a"
+    places = max(2, 2 - math.floor(math.log10(abs(value)))) if value else 2
+    return f"{value:,.{places}f}".rstrip("0").rstrip(".")
+
+
+def interval(suite: SuiteRecord) -> str:
+    return "–".join(map(percent, wilson(suite.passed, suite.total)))
+
+
+def label(suite: SuiteRecord) -> str:
+    return suite.kind + ", safety" * suite.safety + ", advisory" * suite.advisory
+
+
+def describe_change(change: Change) -> str:
+    return f"{change.kind} {change.name}: {' → '.join(filter(None, (change.before, change.after)))}"

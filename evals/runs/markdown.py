@@ -1,0 +1,62 @@
+"""A run as Markdown, for a README or a pull request."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..diagnostics import printable
+from .formatting import describe_change, dollars, interval, label, number, percent, seconds
+from .records import RunRecord, SuiteRecord
+
+_MOST_LINES = 20
+# With the parts of an address that would make it a link, and an underscore unless it is inside a word.
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|:(?=//)|(?<=www)\.|(?<![^\W_])_|_(?![^\W_])", re.IGNORECASE)
+
+
+def markdown(run: RunRecord) -> str:
+    data = " ".join(filter(None, (run.data_version, run.data_digest)))
+    facts = f"Policy {run.policy} · data {data} · groundwire {run.groundwire} · {run.started:%Y-%m-%d %H:%M} UTC"
+    header = ["Suite", "Kind", "Result", "Passed", "Pass rate", "95% interval", "Cost per answer", "p95 latency"]
+    blocks = [
+        f"## groundwire eval: {run.status}",
+        _escape(facts + (f" · {run.reason}" if run.reason else "")),
+        _table(header, map(_row, run.suites)),
+        *(block for suite in run.suites for block in _section(suite)),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _row(suite: SuiteRecord) -> list[str]:
+    score = (
+        [f"{suite.passed:,}/{suite.total:,}", percent(suite.passed / suite.total), interval(suite)]
+        if suite.total
+        else [""] * 3
+    )
+    cost = "" if suite.cost_per_answer is None else dollars(suite.cost_per_answer)
+    latency = "" if suite.p95_latency is None else seconds(suite.p95_latency)
+    return [suite.name, label(suite), suite.status, *score, cost, latency]
+
+
+def _section(suite: SuiteRecord) -> Iterator[str]:
+    lines = [f"Error: {suite.reason}"] if suite.status == "error" else []
+    lines += [f"Gate failed: {gate.name} {gate.detail}" for gate in suite.gates if not gate.passed]
+    lines += _first([f"Baseline: {describe_change(change)}" for change in suite.changes])
+    lines += _first([f"Case {case.name}: {case.detail or case.status}" for case in suite.misses])
+    if lines or suite.metrics:
+        yield f"### {_escape(suite.name)}"
+    if suite.metrics:
+        yield _table(["Metric", "Value"], ([name, number(value)] for name, value in suite.metrics.items()))
+    if lines:
+        yield "\n".join(f"- {_escape(line)}" for line in lines)
+
+
+def _first(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_LINES
+    return lines if more <= 0 else [*lines[:_MOST_LINES], f"And {more:,} more."]
+
+
+def _table(header: list[str], rows: Iterable[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(map(_escape, row))} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def _escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", printable(text))
