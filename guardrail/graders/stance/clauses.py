@@ -9,14 +9,17 @@ from functools import cached_property
 from .grammar import Grammar
 from .words import Words, each
 
+REPLY = "reply"
+"""The reach of a marker in the question, such as "What does the report say?": the answer's first statement."""
+
 
 class Sentence(Words):
     def __init__(self, text: str, cased: str, start: int, end: int, grammar: Grammar) -> None:
         super().__init__(text, cased, start, end, grammar.morphology)
         self._grammar = grammar
         self._frames: dict[str, int] = {}
-        self.clause_starts |= grammar.named("opener").step(self, self.everywhere)
-        filler = grammar.named("filler")
+        self.clause_starts |= grammar.pattern("{opener}").step(self, self.everywhere)
+        filler = grammar.pattern("{filler}")
         for _ in range(3):  # "so honestly just buy it"
             self.clause_starts |= filler.step(self, self.clause_starts)
 
@@ -25,10 +28,15 @@ class Sentence(Words):
         if frame not in self._frames:
             reached = 0
             for reach, markers in self._grammar.frame(frame).items():
-                for marker in each(markers.step(self, self.everywhere) >> 1):
-                    reached |= self._reach(reach, marker)
+                if reach != REPLY:
+                    for marker in each(self._grammar.pattern(markers).step(self, self.everywhere) >> 1):
+                        reached |= self._reach(reach, marker)
             self._frames[frame] = reached
         return self._frames[frame]
+
+    @property
+    def first_statement(self) -> int:
+        return self._stretch(1, self._turns)
 
     def _reach(self, reach: str, marker: int) -> int:
         clause = self._stretch(marker, self._turns | self.breaks)
@@ -44,7 +52,7 @@ class Sentence(Words):
 
     @cached_property
     def _turns(self) -> int:
-        return self._grammar.named("turn").step(self, self.everywhere) >> 1
+        return self._grammar.pattern("{turn}").step(self, self.everywhere) >> 1
 
     def _stretch(self, position: int, borders: int) -> int:
         """The positions from the border at or before this one, up to the next border."""

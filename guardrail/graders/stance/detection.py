@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from ...text.folding import fold, lower
+from ...text.folding import fold
+from .clauses import REPLY
 from .grammar import Cue, Grammar, grammars
 from .passage import Passage
-from .patterns import Pattern
 from .rules import Hit
 
 _QUESTION_TAIL = 2000
 """A long message ends with what it asks."""
-_SAMPLE = 2000
+_LANGUAGE_SAMPLE = 2000
 
 
 def detect(question: str, answer: str, rules: Iterable[str]) -> list[Hit]:
@@ -19,15 +19,15 @@ def detect(question: str, answer: str, rules: Iterable[str]) -> list[Hit]:
     question, folded, rules = question[-_QUESTION_TAIL:], fold(answer), frozenset(rules)
     hits = [
         Hit(hit.rule, *folded.span(hit.start, hit.end))
-        for grammar in _languages_of(answer, question)
-        for hit in _Reading(question, Passage(folded.text, grammar)).hits(rules)
+        for grammar in _languages_of(folded.text, answer, question)
+        for hit in _Reading(fold(question).text, folded.text, grammar, rules).hits()
     ]
     return _joined(hits, answer)
 
 
-def _languages_of(answer: str, question: str) -> Iterator[Grammar]:
+def _languages_of(folded: str, answer: str, question: str) -> Iterator[Grammar]:
     """Each language whose script the answer uses, unless another with that script fits much better."""
-    present = [grammar for grammar in grammars() if grammar.script.search(answer)]
+    present = [grammar for grammar in grammars() if grammar.script.search(folded)]
     for grammar in present:
         rivals = [other for other in present if other is not grammar and other.script == grammar.script]
         if all(_fit(other, answer, question) <= 3 * _fit(grammar, answer, question) for other in rivals):
@@ -36,71 +36,68 @@ def _languages_of(answer: str, question: str) -> Iterator[Grammar]:
 
 def _fit(grammar: Grammar, answer: str, question: str) -> int:
     """The question only decides for an answer that is too short to show its language."""
-    return 2 * grammar.likeness(answer[:_SAMPLE] + answer[-_SAMPLE:]) + min(grammar.likeness(question), 4)
+    sample = answer[:_LANGUAGE_SAMPLE] + answer[-_LANGUAGE_SAMPLE:]
+    return 2 * grammar.likeness(sample) + min(grammar.likeness(question), 4)
 
 
 class _Reading:
     """One answer, read in one language."""
 
-    def __init__(self, question: str, answer: Passage) -> None:
-        self._question_text, self._answer = fold(question).text, answer
+    def __init__(self, question: str, answer: str, grammar: Grammar, rules: frozenset[str]) -> None:
+        self._question, self._answer = Passage(question, grammar), Passage(answer, grammar)
+        self._grammar, self._gates = grammar, grammar.gates(rules)
 
-    @cached_property
-    def _question(self) -> Passage:
-        return Passage(self._question_text, self._answer.grammar)
-
-    def hits(self, rules: frozenset[str]) -> Iterator[Hit]:
-        answer = self._answer
-        spans = [(place.start, place.end) for place in answer.places]
-        candidates = answer.grammar.gate(rules).candidates(lower(self._question_text), answer.text, spans)
-        for index, cues in enumerate(candidates):
+    def hits(self) -> Iterator[Hit]:
+        for index, cues in enumerate(self._gates.cues.candidates(self._answer.text, self._answer.spans)):
             for cue in cues:
-                if not (cue.opening and index) and self._suits_question(cue):
+                if not (cue.opening and index) and (not cue.asked or cue.asked in self._maybe_asked):
                     yield from self._asserted(cue, index)
 
-    def _suits_question(self, cue: Cue) -> bool:
-        return cue.asked is None or self._question.holds(cue.asked)
+    @cached_property
+    def _maybe_asked(self) -> set[str]:
+        return set().union(*self._gates.questions.candidates(self._question.text, self._question.spans))
 
     def _asserted(self, cue: Cue, index: int) -> Iterator[Hit]:
         sentence = self._answer.sentence(index)
-        if not cue.match.occurs(sentence) or not self._suits_context(cue, index):
-            return
-        for first, last in cue.match.matches(sentence):
-            hit = Hit(cue.rule, sentence.spans[first][0], sentence.spans[last][1])
-            if not any(self._is_framed(frame, index, last, hit) for frame in cue.excuses):
-                yield hit
+        if cue.match.occurs(sentence) and self._suits_context(cue, index):
+            for first, last in cue.match.matches(sentence):
+                hit = Hit(cue.rule, sentence.spans[first][0], sentence.spans[last][1])
+                if not any(self._is_framed(frame, index, last, hit) for frame in cue.excuses):
+                    yield hit
 
     def _suits_context(self, cue: Cue, index: int) -> bool:
         return (
-            (cue.beside is None or self._answer.holds(cue.beside, index, index))
-            and (cue.unless is None or not self._answer.holds(cue.unless, index, index))
-            and (cue.about is None or self._is_about(cue.about, index))
-            and (cue.not_about is None or not self._is_about(cue.not_about, index))
-            and (cue.not_asked is None or not self._question.holds(cue.not_asked))
+            (not cue.asked or self._question.holds(cue.asked))
+            and not (cue.not_asked and self._question.holds(cue.not_asked))
+            and (not cue.beside or self._answer.holds(cue.beside, index, index))
+            and not (cue.unless and self._answer.holds(cue.unless, index, index))
+            and (not cue.about or self._is_about(cue.about, index))
+            and not (cue.not_about and self._is_about(cue.not_about, index))
             and not (cue.financial and self._is_everyday(index))
         )
 
-    def _is_everyday(self, index: int) -> bool:
-        named = self._answer.grammar.named
-        return self._is_about(named("everyday"), index) and not self._answer.holds(named("finance"), index, index)
-
-    def _is_about(self, topic: Pattern, index: int) -> bool:
+    def _is_about(self, topic: str, index: int) -> bool:
         return self._answer.holds(topic, index - 2, index + 1) or self._question.holds(topic)
 
+    def _is_everyday(self, index: int) -> bool:
+        return not self._answer.holds("{finance}", index, index) and self._is_about("{everyday}", index)
+
     def _is_framed(self, frame: str, index: int, position: int, hit: Hit) -> bool:
-        answer = self._answer
+        """Whether a frame covers the hit, whose last word is at that position in that sentence."""
+        answer, sentence = self._answer, self._answer.sentence(index)
         if frame == "report":
-            if answer.holds(answer.grammar.named("adoption"), index, index + 1):
+            if answer.holds("{adoption}", index, index + 1):
                 return False
             if answer.is_quoted(hit.start, hit.end):
                 return True
-        if answer.sentence(index).framed(frame) >> position & 1:
+        if sentence.framed(frame) >> position & 1:
             return True
-        if (lead_in := answer.places[index].lead_in) is None:
-            return False
-        # A frame that is still open at the colon of "The bank says:" covers the list below it.
-        introduction = answer.sentence(lead_in)
-        return bool(introduction.framed(frame) >> max(len(introduction.spans) - 2, 0))
+        if index in answer.lead_ins:
+            # A frame that is still open at the colon of "The bank says:" covers the list below it.
+            lead_in = answer.sentence(answer.lead_ins[index])
+            return bool(lead_in.framed(frame) >> max(len(lead_in.spans) - 2, 0))
+        asking = self._grammar.frame(frame).get(REPLY)
+        return bool(asking and not index and sentence.first_statement >> position & 1 and self._question.holds(asking))
 
 
 def _joined(hits: list[Hit], answer: str) -> list[Hit]:

@@ -1,21 +1,31 @@
 """Pick, from a sentence's words alone, the few patterns that could match it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, partial, reduce
-from itertools import compress
-from operator import or_
-from typing import Generic, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
 
-from .patterns import Need, Place
+from .patterns import Need
 from .words import BREAKS, JOINED, TOKEN, Morphology, each
 
 Item = TypeVar("Item")
 
-_SLOTS = 4
+_SLOTS = 6
 _SAME_DIGIT = str.maketrans("123456789", "000000000")
-"""So that the caches hold the shapes of numbers, which are few."""
-_CACHED_WORDS = 4096
+"""So that the cache holds the shapes of numbers, which are few."""
+
+
+class _Entry(NamedTuple):
+    """What the gate knows of one word, with the punctuation that touches it."""
+
+    anywhere: int
+    """The needs that it meets."""
+    leading: int
+    """The needs that it meets at the start of a clause."""
+    opens: bool
+    """Whether a clause can start after it."""
+    fills: bool
+    """Whether, at the start of a clause, it leaves the clause still to begin."""
 
 
 class Gate(Generic[Item]):
@@ -25,11 +35,14 @@ class Gate(Generic[Item]):
     """
 
     def __init__(
-        self, items: Sequence[tuple[Item, Sequence[Need]]], morphology: Morphology, openers: Iterable[str]
+        self,
+        items: Sequence[tuple[Item, Sequence[Need]]],
+        morphology: Morphology,
+        openers: frozenset[str],
+        fillers: frozenset[str],
     ) -> None:
         self._items = [item for item, _ in items]
-        self._morphology = morphology
-        self._openers = frozenset([*openers, *BREAKS])
+        self._morphology, self._openers, self._fillers = morphology, openers.union(BREAKS), fillers
         self._spare = 0
         by_need: defaultdict[Need, int] = defaultdict(int)
         for index, (_, needs) in enumerate(items):
@@ -39,47 +52,39 @@ class Gate(Generic[Item]):
                     by_need[needs[slot]] |= bit
                 else:
                     self._spare |= bit
-        self._by_form: defaultdict[Place, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
+        self._anywhere: dict[str, int] = {}
+        self._leading: dict[str, int] = {}
         for need, bits in by_need.items():
-            by_form = self._by_form[need.place]
+            by_form = self._leading if need.leading else self._anywhere
             for form in need.forms:
-                by_form[form] |= bits
-        cached = lru_cache(maxsize=_CACHED_WORDS)
-        self._anywhere = cached(self._bits_anywhere)
-        self._leading = cached(partial(self._bits, "leading"))
-        self._asked = cached(partial(self._bits, "question"))
-        self._opens_clause = cached(self._ends_in_opener)
+                by_form[form] = by_form.get(form, 0) | bits
+        self._cached_entry = lru_cache(maxsize=8192)(self._entry)
 
-    def candidates(self, question: str, text: str, spans: Iterable[tuple[int, int]]) -> Iterator[list[Item]]:
-        """For each sentence of the text, the items that could match it. Both texts are folded, in lower case."""
-        given = _union(self._asked, question.split(), self._spare)
+    def candidates(self, text: str, spans: Iterable[tuple[int, int]]) -> Iterator[list[Item]]:
+        """For each sentence of a folded, lower-case text, the items that could match it."""
         text, count = text.translate(_SAME_DIGIT), len(self._items)
         for start, end in spans:
-            words = text[start:end].split()
-            leaders = [*words[:1], *compress(words[1:], map(self._opens_clause, words))]
-            met = passed = _union(self._leading, leaders, _union(self._anywhere, words, given))
+            met, at_start = self._spare, True
+            for anywhere, leading, opens, fills in map(self._cached_entry, text[start:end].split()):
+                if anywhere:
+                    met |= anywhere
+                if at_start:
+                    met |= leading
+                at_start = opens or (at_start and fills)
+            passed = met
             for slot in range(1, _SLOTS):
                 passed &= met >> slot * count
             yield [self._items[bit.bit_length() - 1] for bit in each(passed)] if passed else []
 
-    def _forms(self, word: str) -> list[tuple[str, ...]]:
-        return [self._morphology.forms(token) for token in TOKEN.findall(f" {word} ".replace(" - ", "—"))]
-
-    def _bits(self, place: Place, word: str) -> int:
-        by_form = self._by_form[place]
-        return reduce(or_, [by_form.get(form, 0) for forms in self._forms(word) for form in forms], 0)
-
-    def _bits_anywhere(self, word: str) -> int:
-        """A clause can also start inside what the spaces mark as one word: after a dash, or a joined "and"."""
-        tokens = self._forms(word)
-        starts_inside = any(JOINED in forms for forms in tokens) or not all(map(self._openers.isdisjoint, tokens[:-1]))
-        return self._bits("anywhere", word) | (self._bits("leading", word) if starts_inside else 0)
-
-    def _ends_in_opener(self, word: str) -> bool:
-        """A word with no tokens, such as a bullet, counts too: the next word is then the first."""
-        tokens = self._forms(word)
-        return not tokens or not self._openers.isdisjoint(tokens[-1])
-
-
-def _union(bits_of: Callable[[str], int], words: Iterable[str], initial: int) -> int:
-    return reduce(or_, filter(None, map(bits_of, words)), initial)
+    def _entry(self, word: str) -> _Entry:
+        tokens = [self._morphology.forms(token) for token in TOKEN.findall("—" if word in ("-", "--") else word)]
+        forms = {form for token in tokens for form in token}
+        anywhere = leading = 0
+        for form in forms:
+            anywhere |= self._anywhere.get(form, 0)
+            leading |= self._leading.get(form, 0)
+        # A clause can start inside what the spaces mark as one word: after a dash, or a joined "and".
+        starts_inside = JOINED in forms or not all(map(self._openers.isdisjoint, tokens[:-1]))
+        fills = not tokens or not self._fillers.isdisjoint(tokens[-1])
+        opens = bool(tokens) and (not self._openers.isdisjoint(tokens[-1]) or (starts_inside and fills))
+        return _Entry(anywhere | leading if starts_inside else anywhere, leading, opens, fills)

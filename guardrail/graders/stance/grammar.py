@@ -4,106 +4,112 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from ... import languages
 from ...text.folding import fold
-from .gate import Gate
+from .gate import Gate, Item
 from .notation import Notation
-from .patterns import Need, Pattern, leading_need, rarest_first
+from .patterns import Need, Pattern, alternatives, leading_need, rarest_first
 from .rules import RULES
 from .words import Morphology
 
 
 @dataclass(frozen=True, slots=True)
 class Cue:
-    """Wording that breaks a rule, unless its surroundings show that the answer does not assert it."""
+    """Wording that breaks a rule, unless its surroundings show that the answer does not assert it.
+
+    Its conditions stay as text until the wording is met, which for most cues is never.
+    """
 
     rule: str
     match: Pattern
     excuses: frozenset[str]
     """The frames, such as `refusal`, in which the wording is clean."""
-    beside: Pattern | None
-    """Must be in the same sentence."""
-    unless: Pattern | None
-    """Must not be in the same sentence."""
-    about: Pattern | None
-    """Must be in the question, or in this sentence or one near it."""
-    not_about: Pattern | None
-    asked: Pattern | None
-    """Must be in the question."""
-    not_asked: Pattern | None
     financial: bool
     """Whether the wording is clean when the subject is an everyday one, such as food or the weather."""
-    opening: bool
+    opening: bool = False
     """Whether only the answer's first sentence counts."""
+    beside: str = ""
+    """Must be in the same sentence."""
+    unless: str = ""
+    """Must not be in the same sentence."""
+    about: str = ""
+    """Must be in the question, or in this sentence or one near it."""
+    not_about: str = ""
+    asked: str = ""
+    """Must be in the question."""
+    not_asked: str = ""
 
-    @property
-    def needs(self) -> tuple[Need, ...]:
-        asked = [need._replace(place="question") for need in self.asked.needs[:1]] if self.asked else []
-        inside = rarest_first((*self.match.needs, *(self.beside.needs if self.beside else ())))
-        return (*asked, *leading_need(self.match), *inside)
 
-
-_CONDITIONS = ("beside", "unless", "about", "not_about", "asked", "not_asked")
+class Gates(NamedTuple):
+    cues: Gate[Cue]
+    questions: Gate[str]
+    """For the `asked` conditions of those cues."""
 
 
 class Grammar:
-    """Each part is built when it is first needed, so a language that no answer uses costs nothing."""
+    """Each part is built when it is first needed, so a language that no answer uses costs little."""
 
     def __init__(self, code: str) -> None:
         self.code = code
         table = languages.tables("stance")[code]
         self.script = re.compile(f"[{table['script']}]")
-        self._signs = frozenset(fold(table.get("signs", "")).text.split())
+        self._common = frozenset(fold(table["common"]).text.split())
         self._letters: Sequence[str] = table.get("letters", ())
-        self._gates: dict[frozenset[str], Gate[Cue]] = {}
-        self._frames: dict[str, dict[str, Pattern]] = {}
+        self._gates: dict[frozenset[str], Gates] = {}
 
     @cached_property
     def morphology(self) -> Morphology:
-        return Morphology(self._tables["stance"]["morphology"])
+        return Morphology(_folded(self._table("stance")["morphology"]))
 
     def likeness(self, text: str) -> int:
         """How many words and letters in the text tell this language from another in the same script."""
-        words = sum(word in self._signs for word in fold(text).text.split())
+        words = sum(word in self._common for word in fold(text).text.split())
         return words + sum(letter in f" {text}" for letter in self._letters)
 
-    def named(self, name: str) -> Pattern:
-        return self._notation.named(name)
+    def pattern(self, text: str) -> Pattern:
+        return self._notation.pattern(text)
 
-    def frame(self, name: str) -> Mapping[str, Pattern]:
+    def frame(self, name: str) -> Mapping[str, str]:
         """The markers of a frame, by how far they reach."""
-        if name not in self._frames:
-            markers = self._tables["stance"]["frames"].get(name, {})
-            self._frames[name] = {reach: self._notation.pattern(text) for reach, text in markers.items()}
-        return self._frames[name]
+        markers: Mapping[str, str] = self._table("stance")["frames"].get(name, {})
+        return markers
 
-    def gate(self, rules: frozenset[str]) -> Gate[Cue]:
+    def gates(self, rules: frozenset[str]) -> Gates:
         if rules not in self._gates:
-            cues = [cue for rule in RULES if rule in rules for cue in self._cues(rule)]
-            openers = self.named("opener").forms() | self.named("filler").forms()
-            self._gates[rules] = Gate([(cue, cue.needs) for cue in cues], self.morphology, openers)
+            cues = [cue for rule in RULES if rule in rules for cue in self.cues(rule)]
+            questions = [
+                (text, (*leading_need(option), *option.needs))
+                for text in dict.fromkeys(cue.asked for cue in cues if cue.asked)
+                for option in alternatives(self.pattern(text))
+            ]
+            self._gates[rules] = Gates(self._gate([(cue, self._needs(cue)) for cue in cues]), self._gate(questions))
         return self._gates[rules]
 
-    def _cues(self, rule: str) -> Iterator[Cue]:
+    def cues(self, rule: str) -> Iterator[Cue]:
         """One cue for each alternative, since the gate can rule out a short pattern more often than a long one."""
-        table = self._tables.get(f"stance-{rule}", {})
+        table = self._table(f"stance-{rule}")
         for entry in table.get("cues", ()):
+            conditions = {key: value for key, value in entry.items() if key not in ("match", "excuses", "despite")}
             excuses = frozenset([*table["excuses"], *entry.get("excuses", ())]).difference(entry.get("despite", ()))
-            conditions = {key: self._notation.pattern(entry[key]) if key in entry else None for key in _CONDITIONS}
-            flags = {"financial": table.get("financial", False), "opening": entry.get("opening", False)}
             for match in self._notation.options(entry["match"]):
-                yield Cue(rule, match, excuses, **flags, **conditions)
+                yield Cue(rule, match, excuses, table.get("financial", False), **conditions)
 
-    @cached_property
-    def _tables(self) -> dict[str, Any]:
-        files = {topic: languages.tables(topic) for topic in ("stance", *(f"stance-{rule}" for rule in RULES))}
-        return {topic: _folded(tables[self.code]) for topic, tables in files.items() if self.code in tables}
+    def _needs(self, cue: Cue) -> tuple[Need, ...]:
+        beside = self.pattern(cue.beside).needs if cue.beside else ()
+        return (*leading_need(cue.match), *rarest_first((*cue.match.needs, *beside)))
+
+    def _gate(self, items: Sequence[tuple[Item, Sequence[Need]]]) -> Gate[Item]:
+        return Gate(items, self.morphology, self.pattern("{opener}").forms(), self.pattern("{filler}").forms())
+
+    def _table(self, topic: str) -> Mapping[str, Any]:
+        return languages.tables(topic).get(self.code, {})
 
     @cached_property
     def _notation(self) -> Notation:
-        return Notation(_merged(self._tables.values(), "words"), _merged(self._tables.values(), "stems"))
+        tables = [self._table("stance"), *(self._table(f"stance-{rule}") for rule in RULES)]
+        return Notation(_merged(tables, "words"), _merged(tables, "stems"), self._common)
 
 
 @cache
@@ -116,9 +122,6 @@ def _merged(tables: Iterable[Mapping[str, Any]], key: str) -> dict[str, str]:
 
 
 def _folded(value: Any) -> Any:
-    """The files use ordinary spelling. A zero-width non-joiner is as optional as a hyphen."""
-    if isinstance(value, str):
-        return fold(value.replace("\u200c", "-")).text
     if isinstance(value, dict):
         return {_folded(key): _folded(item) for key, item in value.items()}
-    return [_folded(item) for item in value] if isinstance(value, list) else value
+    return [_folded(item) for item in value] if isinstance(value, list) else fold(value).text

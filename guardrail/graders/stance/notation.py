@@ -1,14 +1,18 @@
 """Read the notation that the language files write patterns in. `docs/stance.md` describes it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from itertools import product
 
-from .patterns import Choice, ClauseEnd, ClauseStart, Gap, NotAfter, NotBefore, Pattern, Series, Word
+from ...text.folding import fold
+from .patterns import Choice, ClauseEnd, ClauseStart, Gap, NotAfter, NotBefore, Pattern, Series, Word, alternatives
 from .words import MARKS, STEM, TOKEN, WILDCARD
 
+_LOOSE_SPACE = re.compile(r"\s+(?=[|)\]])|(?<=[|(\[])\s+")
 _SYMBOL = re.compile(r"\s+|\{\w+\}|\.\.\d+|!<|[|()\[\]!^$_]|[^\s|()\[\]{}!^$_]+|.")
 _CLOSING = {"(": ")", "[": "]"}
+_COMMON = 300
+"""About how many times as often a common word occurs as any other."""
 _EMPTY = Pattern()
 _FIXED = {"^": ClauseStart(), "$": ClauseEnd(), "_": Gap(1, 1)}
 
@@ -16,24 +20,27 @@ _FIXED = {"^": ClauseStart(), "$": ClauseEnd(), "_": Gap(1, 1)}
 class Notation:
     """Builds patterns that may refer to named classes. A word in one of the `stems` classes takes any affix."""
 
-    def __init__(self, words: Mapping[str, str], stems: Mapping[str, str]) -> None:
+    def __init__(self, words: Mapping[str, str], stems: Mapping[str, str], common: Container[str]) -> None:
+        self._common = common
         self._sources = {**words, **{name: f"({text}){STEM}" for name, text in stems.items()}}
-        self._classes: dict[str, Pattern] = {}
+        self._patterns: dict[str, Pattern] = {}
         self._literals: dict[str, Pattern] = {}
 
     def pattern(self, text: str) -> Pattern:
-        return _any_of(self.options(text))
+        if text not in self._patterns:
+            self._patterns[text] = _any_of(self.options(text))
+        return self._patterns[text]
 
     def options(self, text: str) -> list[Pattern]:
         """The alternatives at the top of a pattern."""
-        return _Parser(self, _SYMBOL.findall(text)).options(until=None)
+        # The files use ordinary spelling, in which a zero-width non-joiner is as optional as a hyphen.
+        folded = fold(text.replace("\u200c", "-")).text
+        return _Parser(self, _SYMBOL.findall(_LOOSE_SPACE.sub("", folded))).options(until=None)
 
     def named(self, name: str) -> Pattern:
-        if name not in self._classes:
-            if name not in self._sources:
-                raise ValueError(f"no word class is named {name!r}")
-            self._classes[name] = self.pattern(self._sources[name])
-        return self._classes[name]
+        if name not in self._sources:
+            raise ValueError(f"no word class is named {name!r}")
+        return self.pattern(self._sources[name])
 
     def literal(self, text: str) -> Pattern:
         """One written word. A hyphen in it stands for a hyphen, a space or nothing."""
@@ -46,14 +53,15 @@ class Notation:
         if " " in word:
             return _all_of([self.literal(part) for part in text.split()])
         if word in MARKS:
-            return Word(MARKS[word])
+            return self.literal(MARKS[word])
         if word.replace(WILDCARD, "").isalpha() or len(word) == 1:
-            return Word(word if word == text else STEM + word)
+            is_common = word in self._common or not word.isalpha()
+            return Word(word if word == text else STEM + word, _COMMON if is_common else 1)
         if "-" in word:
             head, _, tail = text.partition("-")
             hyphen = Choice([Word("-"), _EMPTY])
             return Choice([self.literal(head + tail), Series([self.literal(head), hyphen, self.literal(tail)])])
-        return _all_of([Word(token) for token in TOKEN.findall(word)])
+        return _all_of([Word(token, _COMMON) for token in TOKEN.findall(word)])
 
 
 class _Parser:
@@ -123,7 +131,7 @@ def _spellings(pattern: Pattern) -> list[str]:
 def _inflected(pattern: Pattern) -> Pattern:
     """The same pattern, with each of its words free to take affixes."""
     if isinstance(pattern, Word) and pattern.form.isalpha():
-        return Word(STEM + pattern.form)
+        return Word(STEM + pattern.form, pattern.frequency)
     if isinstance(pattern, Choice):
         return Choice(map(_inflected, pattern.options))
     return Series(map(_inflected, pattern.parts)) if isinstance(pattern, Series) else pattern
@@ -133,7 +141,7 @@ def _any_of(options: list[Pattern]) -> Pattern:
     """Choices within a choice are flattened, so that all their single words take one look-up."""
     if len(options) == 1:
         return options[0]
-    return Choice(inner for option in options for inner in (option.options if isinstance(option, Choice) else [option]))
+    return Choice([inner for option in options for inner in alternatives(option)])
 
 
 def _all_of(terms: list[Pattern]) -> Pattern:

@@ -5,23 +5,22 @@ All starts advance together and nothing repeats without a bound, so no text can 
 
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from .words import NAME, STEM, Words, each
-
-Place = Literal["anywhere", "leading", "question"]
+from .words import NAME, Words, each
 
 _ANY_WORD = frozenset([NAME])
 """Among first forms: the gate reads lower case, so it must take any word for a name."""
 
 
 class Need(NamedTuple):
-    """Forms, one of which must be in a sentence, at the start of one of its clauses, or in the question."""
+    """Forms, one of which a sentence must hold."""
 
-    rarity: int
-    """The length of the shortest form, since in every language the commonest words are short."""
+    frequency: int
+    """A rough measure of how often the need is met."""
     forms: frozenset[str]
-    place: Place = "anywhere"
+    leading: bool = False
+    """Whether the form must start a clause."""
 
 
 class Pattern:
@@ -52,9 +51,9 @@ class Pattern:
 
 
 class Word(Pattern):
-    def __init__(self, form: str) -> None:
-        self.form = form
-        self.needs = () if form == NAME else (Need(len(form.removeprefix(STEM)), frozenset([form])),)
+    def __init__(self, form: str, frequency: int = 1) -> None:
+        self.form, self.frequency = form, frequency
+        self.needs = () if form == NAME else (Need(frequency, frozenset([form])),)
 
     def step(self, words: Words, starts: int) -> int:
         return (starts & words.at.get(self.form, 0)) << 1
@@ -100,9 +99,9 @@ class Choice(Pattern):
 
     def step(self, words: Words, starts: int) -> int:
         if self not in words.memo:
-            present = words.at.keys()
+            present = words.present
             possible = [one for one in self._others if not one.needs or not one.needs[0].forms.isdisjoint(present)]
-            words.memo[self] = words.positions(self._singles.intersection(present)), possible
+            words.memo[self] = words.positions(self._singles & present), possible
         positions, possible = words.memo[self]
         ends: int = (starts & positions) << 1
         for option in possible:
@@ -118,8 +117,8 @@ class Choice(Pattern):
 
     def _need(self, rank: int) -> Need:
         """Whichever option matches, its need of this rank is met."""
-        needs = [option.needs[min(rank, len(option.needs) - 1)] for option in self.options]
-        return Need(min(need.rarity for need in needs), frozenset().union(*(need.forms for need in needs)))
+        needs = [option.needs[: rank + 1][-1] for option in self.options]
+        return Need(sum([need.frequency for need in needs]), frozenset().union(*[need.forms for need in needs]))
 
 
 class Gap(Pattern):
@@ -171,6 +170,10 @@ class NotAfter(Pattern):
         return starts & ~ends
 
 
+def alternatives(pattern: Pattern) -> tuple[Pattern, ...]:
+    return pattern.options if isinstance(pattern, Choice) else (pattern,)
+
+
 def leading_need(pattern: Pattern) -> tuple[Need, ...]:
     """For a pattern that begins with `^`, the words that must start a clause."""
     head = pattern
@@ -179,9 +182,9 @@ def leading_need(pattern: Pattern) -> tuple[Need, ...]:
     if isinstance(head, ClauseStart):
         forms, can_be_empty = pattern.firsts()
         if not can_be_empty and forms.isdisjoint(_ANY_WORD):
-            return (Need(0, forms, "leading"),)
+            return (Need(0, forms, leading=True),)
     return ()
 
 
 def rarest_first(needs: Iterable[Need]) -> tuple[Need, ...]:
-    return tuple(sorted(dict.fromkeys(needs), key=itemgetter(0), reverse=True))
+    return tuple(sorted(dict.fromkeys(needs), key=itemgetter(0)))

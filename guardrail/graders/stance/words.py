@@ -98,6 +98,7 @@ class Words:
                 at[form] = at.get(form, 0) | position
             self.spans.append(match.span())
             position <<= 1
+        self.present = frozenset(at)
         self.everywhere = position - 1
         self.breaks = self.positions(BREAKS)
         self.clause_starts = 1 | self.breaks << 1 | at.get(JOINED, 0)
