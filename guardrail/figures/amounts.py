@@ -163,6 +163,8 @@ def _take_measure(scan: Scan, figure: Figure, term: Term, end: int) -> bool:
         return False
     if "lower_case" in term.roles and scan.text[figure.end : end].strip(" -")[0].isupper():
         return False
+    if term.currencies and term.unit and not _is_about_money(scan):  # pounds
+        return False
     if is_apart and _leads_next_number(scan, figure, term, end):
         return False
     if term.currencies:
@@ -175,9 +177,16 @@ def _take_measure(scan: Scan, figure: Figure, term: Term, end: int) -> bool:
         return False
     else:
         figure.unit = term.unit
+        if scan.char(figure.end) == "-" and end == figure.end + 2 and is_ratio(term.unit):  # 2.1-%
+            figure.sign = "-"
     figure.claim |= figure.end > figure.start
     figure.end = end
     return True
+
+
+def _is_about_money(scan: Scan) -> bool:
+    words = scan.lexicon.topics
+    return not scan.words.isdisjoint(words["financial"]) and scan.words.isdisjoint(words["weighty"])
 
 
 def _leads_next_number(scan: Scan, figure: Figure, term: Term, end: int) -> bool:

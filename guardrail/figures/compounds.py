@@ -25,6 +25,9 @@ def compounded(scan: Scan, left: Figure, right: Figure) -> Figure | None:
     """The one amount that two neighbours make, if they do."""
     if right.sign or left.sign or left.step > ONE > right.step or not _are_joined(scan, left, right):
         return None
+    if left.kind == "money" and left.step == ONE and left.end == right.start and _is_two_digits(scan, right):  # 19€90
+        right.kind, right.value, right.step = "money", right.value / 100, right.step / 100
+        return added([left, right])
     if left.kind == right.kind == "money":
         is_coin = right.value < 1 and left.step == ONE and scan.before(right.end, past_floor=True)[0].is_coin
         return added([left, right]) if is_coin and left.currencies & right.currencies else None
@@ -72,12 +75,13 @@ def _as_clock(parts: list[Figure]) -> tuple[Moment, ...]:
 
 
 def _is_bare_minutes(scan: Scan, hours: Figure, figure: Figure) -> bool:
-    is_close = hours.end == figure.start or (scan.char(hours.end - 1) == "h" and scan.char(hours.end - 2) == " ")
-    return (
-        is_close
-        and figure.kind == "quantity"
-        and _TWO_DIGITS.fullmatch(scan.lower, figure.start, figure.end) is not None
-    )
+    """As in "1h30" and "2 h 05"."""
+    is_close = hours.end == figure.start or scan.lower.endswith(" h", 0, hours.end)
+    return is_close and _is_two_digits(scan, figure)
+
+
+def _is_two_digits(scan: Scan, figure: Figure) -> bool:
+    return figure.kind == "quantity" and _TWO_DIGITS.fullmatch(scan.lower, figure.start, figure.end) is not None
 
 
 def _are_joined(scan: Scan, left: Figure, right: Figure) -> bool:

@@ -5,6 +5,7 @@ from .asides import is_aside
 from .dates import read_named_date, read_spelled_quarter
 from .figure import ONE, Figure
 from .identifiers import as_identifier
+from .loose import add_hour
 from .moments import Moment
 from .scan import NOTHING, Neighbour, Scan
 from .times import CUES, read_hour
@@ -34,7 +35,11 @@ def read_in_context(scan: Scan, number: Figure, last: Figure | None) -> Figure:
     is_bare = number.start == start and number.end == end and not number.spelled
     if is_bare and end - start > 2 and (code := as_identifier(scan, number, previous)):
         return code
-    if (previous is not NOTHING or (last and start - last.end < 4)) and is_aside(scan, number, previous, last):
+    if "at_hour" in previous.roles and not scan.char(end + 1).isalpha():
+        add_hour(number)
+    if "scale_noun" in following.roles:
+        number.claim = False
+    elif (previous is not NOTHING or (last and start - last.end < 4)) and is_aside(scan, number, previous, last):
         number.claim = False
     return number
 

@@ -51,8 +51,12 @@ def read_numeric_date(scan: Scan, start: int) -> Figure | None:
         is_padded = len(found[1]) == len(found[3]) == 2
         if len(found[4]) == 2 and found[2] != "/" and not is_padded:  # a version, or a team's record
             return None
-        orders = _orders(scan, int(found[1]), int(found[3]), found[2])
-        return _dated(scan, start, found.end(), [(_full_year(found[4]), *order) for order in orders])
+        orders = day_orders(scan, int(found[1]), int(found[3]), found[2])
+        readings: list[Day] = [(_full_year(found[4]), *order) for order in orders]
+        if len(found[4]) == 2 and "short_year_first" in scan.lexicon.habits and not scan.source.isascii():
+            year = int(found[1])
+            readings.insert(0, (year + (1400 if year < 20 else 1300), int(found[3]), int(found[4])))
+        return _dated(scan, start, found.end(), readings)
     if found := _YEAR_MONTH.match(text, start):
         return _dated(scan, start, found.end(), [(int(found[1]), int(found[2]), None)])
     if (found := _MONTH_YEAR.match(text, start)) and ("/" in found[0] or found[0][0] == "0"):
@@ -61,7 +65,7 @@ def read_numeric_date(scan: Scan, start: int) -> Figure | None:
         second = found[2] or found[3]
         is_padded = len(found[1]) == len(second) == 2 and "0" in (found[1][0], second[0])
         if "on" in scan.before(start)[0].roles or (is_padded and found[2]):
-            days: list[Day] = [(None, *order) for order in _orders(scan, int(found[1]), int(second), found[0][-1])]
+            days: list[Day] = [(None, *order) for order in day_orders(scan, int(found[1]), int(second), found[0][-1])]
             expiry: list[Day] = [(_full_year(second), int(found[1]), None)] if len(second) == 2 and found[2] else []
             return _dated(scan, start, found.end(), days + expiry)
     return read_quarter(scan, start)
@@ -101,7 +105,7 @@ def read_named_date(scan: Scan, number: Figure, before: Neighbour, after: Neighb
                 return _short_year(scan, number, start, term) if mark[0] != ", " else None
     if not term.month or _is_measured(scan, number.end):
         return None
-    if is_year:
+    if is_year and term.month[0] in calendars_of(int(number.value)):
         return _dated(scan, start, number.end, [(int(number.value), term.month[1], None)], term.month[0])
     is_month_first = "month_first" in scan.lexicon.habits and scan.lower[start].isascii()
     if is_day and is_month_first and (number.kind == "ordinal" or not number.spelled):
@@ -137,6 +141,10 @@ def _day_first(scan: Scan, number: Figure) -> Figure | None:
     if not term.month or (number.spelled and not number.claim and number.kind != "ordinal"):
         return None
     year, year_end = _year_after(scan, end)
+    if year and term.month[0] not in calendars_of(year):
+        year, year_end = None, end
+    if not year and "month_with_year" in term.roles:
+        return None
     if not year and scan.char(end - 1) == ".":  # it may end the sentence too
         year_end = end - 1
     if not year and _LAST_DAY.match("-" + scan.lower[end : end + 8]) and scan.language == "en":
@@ -176,7 +184,7 @@ def _is_measured(scan: Scan, position: int) -> bool:
     return bool(is_measure and not is_idle and not scan.lower[end : end + 2].strip()[:1].isdigit())
 
 
-def _orders(scan: Scan, first: int, second: int, mark: str) -> list[tuple[int, int]]:
+def day_orders(scan: Scan, first: int, second: int, mark: str) -> list[tuple[int, int]]:
     """Month and day, in each order that the locale allows."""
     orders = [(first, second), (second, first)]
     if scan.locale != "en-us" and (mark == "." or scan.locale or scan.language not in ("", "en")):

@@ -56,7 +56,7 @@ class Figure:
     moments: tuple[Moment, ...] = ()
     """The readings of a date or time, likeliest first. A bare number that may be a year has one too."""
     code: str = ""
-    """An identifier's letters and digits, in upper case. The end of a longer number has a star first."""
+    """An identifier's letters and digits, in upper case. A version keeps its dots; a card's end has a star first."""
     short_codes: tuple[str, ...] = ()
     """The codes by which an answer may shorten it: a phone number without its country, the start of a hash."""
     claim: bool = True

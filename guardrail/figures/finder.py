@@ -7,6 +7,7 @@ from .compounds import compounded
 from .dates import read_stamp
 from .digits import read_digits
 from .figure import Figure
+from .loose import add_days
 from .numerals import NUMERAL
 from .ranges import ranged
 from .scan import Scan
@@ -65,6 +66,8 @@ def _join_last(scan: Scan, figures: list[Figure]) -> None:
     left, right = figures[-2:]
     if whole := compounded(scan, left, right) or ranged(scan, left, right):
         figures[-2:] = [whole]
+    else:
+        add_days(scan, figures)
 
 
 def _restore_offsets(scan: Scan, figure: Figure) -> None:

@@ -21,7 +21,7 @@ _DIGIT_GROUPS = re.compile(
 )
 _ANY_GROUPS = re.compile(r"[0-9]++(?:[ -][0-9]++){1,5}+")
 _GROUPED_NUMBER = re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})++")
-_VERSION = re.compile(r"[vV][0-9]++\.")
+_VERSION_OR_ADDRESS = re.compile(r"[vV]?([0-9]{1,3}+(?:\.[0-9]{1,3}+){1,3}+)")
 _HASH = re.compile(r"(?![0-9]++\Z)[0-9A-F]{16,}")
 _PERCENTILE = re.compile(r"[pP][0-9]{2}")
 _IBAN = re.compile(r"[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4}){3,7}+(?: [0-9]{1,3}\b)?")
@@ -31,7 +31,8 @@ _MASK_OR_CARRIER = re.compile(r"(?:(?:[*•]{2}|xxx|XXX|…)[ -]?|(?<![\w/-])(?P
 def identifier(scan: Scan, start: int, end: int, *, claim: bool = True) -> Figure:
     """It keeps a lone run of digits as its value, so that "IC 2217" can be found as the number 2217."""
     literal = scan.text[start:end]
-    code = _NOT_CODE.sub("", literal.lstrip("vV") if _VERSION.match(literal) else literal).upper()
+    dotted = _VERSION_OR_ADDRESS.fullmatch(literal)
+    code = dotted[1] if dotted else _NOT_CODE.sub("", literal).upper()
     if len(literal) > _LONGEST:
         return Figure("identifier", start, end, code=code, claim=claim)
     runs = _DIGIT_RUN.findall(literal)
@@ -56,7 +57,7 @@ def code_start(scan: Scan, position: int) -> int:
         if not (char.isascii() and char.isalpha()) and not (char in "-_" and _is_latin(scan, start - 2)):
             break
         start -= 1
-    return start
+    return start + (start < position and scan.text[start] in "-_")
 
 
 def read_code(scan: Scan, start: int) -> Figure:
@@ -88,7 +89,7 @@ def read_digit_groups(scan: Scan, start: int) -> Figure | None:
         return None
     digits = sum(map(len, _DIGIT_RUN.findall(found[0])))
     is_version = found[0].count(".") > 1
-    if digits < 7 and not is_version:
+    if digits < 7 and not is_version and not is_labelled(scan, start):
         return None
     if scan.char(found.end()).isalpha() and scan.char(found.end()).isascii():
         return read_code(scan, start)

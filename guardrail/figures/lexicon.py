@@ -27,6 +27,8 @@ class Lexicon:
     """The phrases that start a number, by their longest word, with that word's offset."""
     names: dict[str, list[tuple[str, int]]]
     """Fixed names, by each of their words and numbers, with its offset."""
+    topics: dict[str, set[str]]
+    """The words of each role."""
     habits: frozenset[str]
     """The switches that the language's file turns on, such as `units_first`."""
     decimal_mark: str
@@ -37,23 +39,21 @@ class Lexicon:
 def lexicon(language: str) -> Lexicon:
     """The lexicon for a language code, or for an unknown language if that is empty."""
     tables = languages.tables("figures")
-    terms = terms_for(language)
-    anchors: dict[str, set[tuple[str, int]]] = {}
+    terms, own = terms_for(language), tables.get(language, {})
+    topics: dict[str, set[str]] = {}
     for phrase, term in terms.items():
-        if term.starts_number or term.roles & {"noon", "midnight"}:
-            word = max(_TOKENS.finditer(phrase), key=lambda token: len(token[0]))
-            anchors.setdefault(word[0], set()).add((phrase, word.start()))
-    anchors |= {sign: {(sign, 0)} for sign in VULGAR_FRACTIONS}
-    names: dict[str, list[tuple[str, int]]] = {}
-    for name in (name for table in tables.values() for name in spellings(table.get("names", ""))):
-        for spelling in {name, name.replace(" ", "-")}:
-            for token in _TOKENS.finditer(lower(spelling)):
-                names.setdefault(token[0], []).append((spelling, token.start()))
-    own = tables.get(language, {})
-    habits = {key for table in ([own] if own else tables.values()) for key, value in table.items() if value is True}
-    backward = {phrase[::-1]: term for phrase, term in terms.items()}
+        for role in term.roles:
+            topics.setdefault(role, set()).add(phrase)
+    switches = (table.items() for table in ([own] if own else tables.values()))
     return Lexicon(
-        terms, _index(terms), _index(backward), anchors, names, frozenset(habits), own.get("decimal_mark", "")
+        terms=terms,
+        forward=_index(terms),
+        backward=_index({phrase[::-1]: term for phrase, term in terms.items()}),
+        anchors=_anchors(terms),
+        names=_names(),
+        topics=topics,
+        habits=frozenset(key for items in switches for key, value in items if value is True),
+        decimal_mark=own.get("decimal_mark", ""),
     )
 
 
@@ -67,7 +67,8 @@ def language_of(text: str, words: set[str], preferred: str) -> str:
         score += code == preferred
         if score > best_score:
             best, best_score = code, score
-    return best if best_score >= 1 or is_arabic_script else ""
+    is_clear = is_arabic_script or best_score > 1 or best in (preferred, languages.DEFAULT)
+    return best if is_clear else ""  # one word proves little: "Mon" and "ET" are French too
 
 
 @cache
@@ -84,3 +85,23 @@ def _index(terms: dict[str, Term]) -> Index:
     for phrase in sorted(terms, key=len, reverse=True):
         index.setdefault(_FIRST_TOKEN.findall(phrase)[0], []).append((phrase, terms[phrase]))
     return index
+
+
+def _anchors(terms: dict[str, Term]) -> dict[str, set[tuple[str, int]]]:
+    anchors = {sign: {(sign, 0)} for sign in VULGAR_FRACTIONS}
+    for phrase, term in terms.items():
+        if term.starts_number or term.roles & {"noon", "midnight"}:
+            word = max(_TOKENS.finditer(phrase), key=lambda token: len(token[0]))
+            anchors.setdefault(word[0], set()).add((phrase, word.start()))
+    return anchors
+
+
+@cache
+def _names() -> dict[str, list[tuple[str, int]]]:
+    names: dict[str, list[tuple[str, int]]] = {}
+    for table in languages.tables("figures").values():
+        for name in spellings(table.get("names", "")):
+            for spelling in dict.fromkeys((name, name.replace(" ", "-"))):
+                for token in _TOKENS.finditer(lower(spelling)):
+                    names.setdefault(token[0], []).append((spelling, token.start()))
+    return names

@@ -20,6 +20,7 @@ _FRACTION = re.compile(r" ?([½⅓⅔¼¾⅕-⅞])|[ -]([1-9])[/⁄]([2348]|16)(
 _SLASH_GROUPS = re.compile(r"(?:/[0-9]{3}){1,5}+(?![0-9/])")
 _DENOMINATOR = re.compile(r"[/⁄]([0-9]{1,3}+)(?![/.,][0-9]|[0-9])")
 STEPS = [Decimal(f"1e-{places}") for places in range(MAX_LENGTH + 1)]
+_ARRAY_OPENINGS = (":[", ": [", "[[", "],[")
 _KITCHEN_DENOMINATORS = (2, 3, 4, 8, 16)
 _FRACTION_STEP = Decimal("0.01")
 
@@ -56,7 +57,8 @@ def _reading(whole: str, decimals: str = "") -> Reading:
 def _marked(scan: Scan, start: int, token: str) -> Figure:
     pieces = _MARK.split(token)
     groups, marks, end = pieces[::2], pieces[1::2], start + len(token)
-    if scan.char(start - 1) == marks[0] and scan.char(start - 2).isdigit():  # the rest of "1,2,3"
+    is_continued = scan.char(start - 1) == marks[0] == "," and scan.char(start - 2).isdigit()
+    if is_continued or (marks[0] == "," and scan.lower.endswith(_ARRAY_OPENINGS, 0, start)):
         readings = []
     elif len(marks) == 1:
         readings = _one_mark(scan, groups[0], marks[0], groups[1], end)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from .amounts import negate, widen
 from .figure import ONE, ZERO, Figure, Unit
+from .loose import is_small_integer
 from .measures import UNITS
 from .moments import Moment
 from .scan import Scan
@@ -21,7 +22,7 @@ def ranged(scan: Scan, left: Figure, right: Figure) -> Figure | None:
     if joiner not in _DASHES and not _is_range_word(scan, left, right, joiner.strip("- ")):
         return None
     is_tight = gap in _DASHES
-    if _is_small_integer(left, 24) and _is_small_integer(right, 24) and _follows_opening(scan, left):
+    if _is_hour(left) and _is_hour(right) and _follows_opening(scan, left):
         _make_hour(right, (int(right.value), int(right.value) + 12)[: 1 + (right.value < 12)])
     if "()" in (left.sign, right.sign):
         return None
@@ -35,7 +36,9 @@ def ranged(scan: Scan, left: Figure, right: Figure) -> Figure | None:
         is_range = right.kind == "date" and _share_month(left, right, is_day_first=scan.char(right.start).isdigit())
     if not is_range:
         return None
-    if left.kind != "time" or left.spelled == right.spelled:
+    if left.kind == "quantity" and _is_rating_scale(scan, left, right):
+        left.claim = right.claim = False
+    elif left.kind != "time" or left.spelled == right.spelled:
         left.claim = right.claim = left.claim or right.claim
     figure = Figure(
         "range", left.start, right.end, ends=(left, right), hedge=left.hedge, claim=left.claim or right.claim
@@ -57,7 +60,7 @@ def _share_measure(scan: Scan, left: Figure, right: Figure, is_tight: bool, *, i
     is_bare = not (left.currencies or left.unit)
     if not left.claim and not left.spelled:
         return False
-    if left.moments and not (is_tight and (right.unit or right.currencies)):
+    if len(left.code) == 4 and left.moments and not (is_tight and (right.unit or right.currencies)):
         return _share_century(left, right, is_tight)
     if is_bare and (right.currencies or right.unit):
         if (right.currencies and not scan.char(right.start).isdigit() and not right.spelled) or right.sign == "()":
@@ -124,7 +127,7 @@ def _share_half_of_day(left: Figure, right: Figure, *, is_24_hour: bool) -> bool
     if left.parts and left.moments:  # de 9h30 à 18h
         left.kind, left.value, left.unit, left.parts, left.moments = "time", ZERO, None, (), left.moments[:1]
         return True
-    if not _is_small_integer(left, 24) and not (left.unit is UNITS["h"] and is_24_hour and left.value < 24):
+    if not _is_hour(left) or (left.unit and not is_24_hour):
         return False
     hour, last = int(left.value), right.moments[0].hour or 24
     hours = [hour] if hour > 12 or is_24_hour else [hour % 12 + 12, hour % 12]
@@ -151,13 +154,21 @@ def _share_month(left: Figure, right: Figure, *, is_day_first: bool) -> bool:
     if left.kind == "date":
         return True
     last = right.moments[0].day
-    if not last or not (is_day_first or right.spelled or left.kind == "ordinal") or not _is_small_integer(left, last):
+    if not last or not (is_day_first or right.spelled or left.kind == "ordinal") or not _is_plain(left, last):
         return False
     left.moments = tuple(moment._replace(day=int(left.value)) for moment in right.moments)
     left.kind, left.value, left.code = "date", ZERO, ""
     return True
 
 
-def _is_small_integer(figure: Figure, limit: int) -> bool:
-    is_bare = figure.kind in ("quantity", "ordinal") and not figure.unit and not figure.sign and figure.step >= ONE
-    return is_bare and 0 < figure.value <= limit and (figure.claim or figure.spelled)
+def _is_plain(figure: Figure, limit: int) -> bool:
+    return is_small_integer(figure, limit) and (figure.claim or figure.spelled)
+
+
+def _is_hour(figure: Figure) -> bool:
+    return _is_plain(figure, 24) or (figure.unit is UNITS["h"] and figure.step == ONE and 0 < figure.value <= 24)
+
+
+def _is_rating_scale(scan: Scan, left: Figure, right: Figure) -> bool:
+    """As in "from 1 to 5 stars"."""
+    return left.value <= 1 and right.value in (5, 10) and "rating" in scan.after(right.end)[0].roles

@@ -58,7 +58,8 @@ def measure_after(scan: Scan, figure: Figure) -> Neighbour:
         if "indefinite" in whole.roles and (measure := scan.after(whole_end))[0].unit:
             return measure
         return (whole, whole_end) if whole.count == 1 else (term, end)
-    return (NOTHING, figure.end) if "article" in term.roles or (term.count or 1) > 1 else (term, end)
+    is_own_number = "article" in term.roles or ((term.count or 1) > 1 and "also_singular" not in term.roles)
+    return (NOTHING, figure.end) if is_own_number else (term, end)
 
 
 def multiply(figure: Figure, scale: Decimal, end: int) -> None:
@@ -92,7 +93,7 @@ def _add_second_word(scan: Scan, figure: Figure, first: int) -> None:
         return
     habits = scan.lexicon.habits
     if _is_tens(first) and second < 10 and figure.kind == "quantity":
-        if not is_joined or (not term.is_joined and "tens_and_units" in habits):
+        if not is_joined or "tens_and_units" in habits:
             figure.kind = "ordinal" if term.number is None else "quantity"
             figure.value, figure.end = Decimal(first + second), end
     elif first < 10 and "units_first" in habits and not scan.char(figure.start).isascii():

@@ -92,6 +92,8 @@ def _delimiters(header: str) -> list[str]:
     found = ["\t"] if "\t" in header.strip() else []
     if ";" in header and "; " not in header and not header.endswith(";"):
         found.append(";")
+    if "،" in header and "، " not in header and not any(map(str.isdigit, header)):
+        found.append("،")
     if "," in header:
         if _FIELD_COMMA.search(header) and not header.endswith((",", ".", '."')):
             found.append(",")

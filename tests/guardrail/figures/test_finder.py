@@ -207,6 +207,7 @@ def test_brackets_are_marked_and_leave_the_value_positive(text):
         ("10%-15%", "10 15"),
         ("$85–110K", "85000 110000"),
         ("900 to 1.2 million", "900 1200000"),
+        ("$5k-7k", "5000 7000"),
         ("-5 to -3°C", "-5 -3"),
         ("between two hundred and three hundred", "200 300"),
         ("between 500 thousand and 2 million", "500000 2000000"),
@@ -325,8 +326,8 @@ def test_a_timestamp_reads_the_same_alone_and_in_prose(stamp):
         ("TQ 1168", "TQ1168"),
         ("seat 14F", "14F"),
         ("gate C7", "C7"),
-        ("v2.14.3", "2143"),
-        ("192.168.1.2", "19216812"),
+        ("v2.14.3", "2.14.3"),
+        ("192.168.1.2", "192.168.1.2"),
         ("(415) 555-0142", "4155550142"),
         ("+٩٧١ ٤ ١٢٣ ٤٥٦٧", "97141234567"),
         ("****6631", "*6631"),
@@ -393,14 +394,15 @@ def test_limit_stops_the_search():
 
 
 @pytest.mark.parametrize(
-    "text", ["9" * 1_000_000, "1e999999", "1," * 50_000 + "x"], ids=["digits", "exponent", "commas"]
+    "text", ["9" * 1_000_000, "1e999999", "1," * 50_000], ids=["digits", "exponent", "commas"]
 )
 def test_no_value_is_absurdly_large(text):
     assert max(figure.value for figure in find_figures(text, limit=100)) < Decimal("1e60")
 
 
 PIECES = (
-    "0|1|5|12|30|234|2026|1405|٣|۵| | |-|–|,|.|:|/|%|$|(|)|[|]|*|**|_|\n|e|m|h|k|x|T|Q|+|½|²|'|\u200c|\u200f|\ud800|AED|"
+    "0|1|5|12|30|234|2026|1405|٣|۵| | |-|–|,|.|:|/|%|$|(|)|[|]|*|**|_|\n|e|m|h|k|x|T|Q|+|½|²|'|\u200c|\u200f|\ud800|"
+    "AED|"
     "million|a|half|of|and|to|one|twenty|third|point|March|pm|hours|cents|minus|between|"
     "ending|و|ألف|ساعة|نصف|هزار|ساعت|نیم|تا"
 )
