@@ -12,6 +12,7 @@ _STAMP = re.compile(
     r"(?:[T ]([01][0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:\.[0-9]{1,9})?)?(?:Z|[-+][01][0-9]:?[0-9]{2})?)?)?"
 )
 _YEAR_FIRST = re.compile(r"([12][0-9]{3})([-/.])([0-9]{1,2}+)\2([0-9]{1,2}+)(?![0-9])")
+_IDEOGRAPHIC = re.compile(r"(?:([12][0-9]{3})年)?([0-9]{1,2}+)月(?:([0-9]{1,2}+)日)?")
 _YEAR_LAST = re.compile(r"([0-9]{1,2}+)([-/.])([0-9]{1,2}+)\2([12][0-9]{3}|[0-9]{2})(?![0-9]|\2[0-9])")
 _YEAR_MONTH = re.compile(r"([12][0-9]{3})[-/](0[1-9]|1[0-2])(?![0-9]|[-/.][0-9])")
 _MONTH_YEAR = re.compile(r"(0?[1-9]|1[0-2])[-/]([12][0-9]{3})(?![0-9]|[-/.][0-9])")
@@ -47,6 +48,9 @@ def read_numeric_date(scan: Scan, start: int) -> Figure | None:
     text = scan.lower
     if found := _YEAR_FIRST.match(text, start):
         return _dated(scan, start, found.end(), [(int(found[1]), int(found[3]), int(found[4]))])
+    if found := _IDEOGRAPHIC.match(text, start):
+        year, month, day = (int(part) if part else None for part in found.groups())
+        return _dated(scan, start, found.end(), [(year, month or 0, day)])
     if found := _YEAR_LAST.match(text, start):
         is_padded = len(found[1]) == len(found[3]) == 2
         if len(found[4]) == 2 and found[2] != "/" and not is_padded:  # a version, or a team's record

@@ -19,7 +19,7 @@ _ORDINARY = re.compile(
     r"(?:\.(?P<decimals>[0-9]{1,2}+(?![0-9])|[0-9]{4,15}+))?"
     r"(?=%| (?![hx]\b|q[1-4]|x1)[a-z\u0621-\u064a]|[.,;!?](?:\s|\Z)|\n|\Z)"
 )
-_MORE_GROUPS = re.compile(r"[0-9]++(?:(?:[-/:. ]|\) ?| ?h ?)[0-9]| ?h\b|[- ]?q[1-4])")
+_MORE_GROUPS = re.compile(r"[0-9]++(?:(?:[-/:. ]|\) ?| ?h ?)[0-9]| ?h\b|[- ]?q[1-4]|[年月])")
 
 
 def read_digits(scan: Scan, numeral: re.Match[str], last: Figure | None) -> Figure:

@@ -6,6 +6,7 @@ from functools import cache
 
 from .. import languages
 from ..text.folding import lower
+from .spelling import plain
 from .terms import Term, spellings, terms_for
 
 Index = dict[str, list[tuple[str, Term]]]
@@ -72,12 +73,20 @@ def language_of(text: str, words: set[str], preferred: str) -> str:
 
 
 @cache
-def _signs(is_arabic_script: bool) -> list[tuple[str, frozenset[str], str]]:
-    return [
-        (code, frozenset(spellings(table["common"].replace(" ", ","))), table["letters"])
-        for code, table in languages.tables("text").items()
-        if code in languages.tables("figures") and bool(_ARABIC_LETTER.search(table["common"])) == is_arabic_script
-    ]
+def _signs(is_arabic_script: bool) -> list[tuple[str, set[str], str]]:
+    """Each language's commonest words, its own words for figures, and its letters."""
+    vocabularies = {
+        code: set(_TOKENS.findall(lower(plain(str(table)).text))) for code, table in languages.tables("figures").items()
+    }
+    signs = []
+    for code, table in languages.tables("text").items():
+        if code in vocabularies and bool(_ARABIC_LETTER.search(table["common"])) == is_arabic_script:
+            others = (words for other, words in vocabularies.items() if other != code)
+            # The English file also holds the symbols that every language uses.
+            own = set() if code == languages.DEFAULT else vocabularies[code].difference(*others)
+            common = set(plain(table["common"]).text.split())
+            signs.append((code, common | {word for word in own if len(word) > 3}, table["letters"]))
+    return signs
 
 
 def _index(terms: dict[str, Term]) -> Index:
