@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from math import isfinite
 from typing import Any
 
 from ..conversation import Source
 from ..figures import Figure, Hint, find_figures
 from .hints import NO_HINT, Measure
 from .index import Spot, index_of
-from .names import FieldName, name_of
+from .names import name_of
 from .paths import Key
 from .tree import Field, Node
 from .words import Tokens, listed, phrase
@@ -37,20 +38,21 @@ class Document:
     def __init__(self, source: Source, locale: str | None) -> None:
         self.source = source
         self.index = index_of(source.text, source.untrusted_paths, locale)
-        self._echoes = find_figures(source.arguments, locale) if source.arguments and _is_error(source) else []
+        has_echoes = len(source.arguments) > len("{}") and _is_error(source)
+        self._echoes = find_figures(source.arguments, locale) if has_echoes else []
 
-    def cells(self, spots: Iterable[Spot]) -> Iterator[Cell]:
+    def cells(self, spots: Iterable[Spot]) -> list[Cell]:
         """The cells at these spots, except an error's echo of the model's own arguments."""
-        cells = (Cell(self, *spot) for spot in spots)
-        return (cell for cell in cells if not self._is_echo(cell)) if self._echoes else cells
+        cells = [Cell(self, *spot) for spot in spots]
+        return [cell for cell in cells if not self._is_echo(cell)] if self._echoes else cells
 
     def cells_at(self, node: Node, key: Key) -> list[Cell]:
         """The figures that one key holds."""
         value = node.data[key]
         if isinstance(value, str):
-            return list(self.cells(Spot(node, key, figure, value) for figure in self.index.figures_in(value)))
-        is_number = type(value) in (int, float, Decimal) and Decimal(value).is_finite()
-        return list(self.cells([Spot(node, key)])) if is_number else []
+            return self.cells(Spot(node, key, figure, value) for figure in self.index.figures_in(value))
+        is_number = type(value) in (int, float, Decimal) and isfinite(value)
+        return self.cells([Spot(node, key)]) if is_number else []
 
     def column(self, field: Field) -> Iterator[Cell]:
         for nodes, key in self.index.names.columns.get(field, ()):
@@ -76,7 +78,19 @@ class Document:
 class Cell:
     """One value of a document."""
 
-    __slots__ = ("_lineage", "document", "field", "figure", "key", "node", "text", "value")
+    __slots__ = (
+        "_measure",
+        "document",
+        "field",
+        "figure",
+        "in_prose",
+        "key",
+        "lineage",
+        "name",
+        "node",
+        "text",
+        "value",
+    )
 
     def __init__(self, document: Document, node: Node, key: Key, figure: Figure | None = None, text: str = "") -> None:
         self.document = document
@@ -86,34 +100,25 @@ class Cell:
         """How it was written, if it was found in a string."""
         self.text = text
         self.field = node.field(key)
+        self.name = name_of(self.field)
+        self.lineage = node.lineage()
         self.value: Decimal = figure.value if figure else Decimal(str(node.data[key]))
-        self._lineage: list[Node] | None = None
-
-    @property
-    def name(self) -> FieldName:
-        return name_of(self.field)
-
-    @property
-    def lineage(self) -> list[Node]:
-        if self._lineage is None:
-            self._lineage = self.node.lineage()
-        return self._lineage
+        self.in_prose: bool = figure is not None and (
+            document.index.tree.is_scalar or len(text) - figure.end + figure.start > _SHORT_VALUE or self.is_key
+        )
+        self._measure: Measure | None = None
 
     @property
     def measure(self) -> Measure:
-        stored = Measure(NO_HINT, NO_HINT) if self.in_prose else self.document.index.hints.measure(self.node, self.key)
-        if not (figure := self.figure):
-            return stored
-        own = stored.own
-        scale = own.scale if figure.scale == 1 else NO_HINT.scale
-        return Measure(Hint(scale, figure.currencies or own.currencies, figure.unit or own.unit), stored.shared)
-
-    @property
-    def in_prose(self) -> bool:
-        if not self.figure:
-            return False
-        around = len(self.text) - (self.figure.end - self.figure.start)
-        return self.document.index.tree.is_scalar or around > _SHORT_VALUE or self.is_key
+        if self._measure is None:
+            own, shared = (
+                (NO_HINT, NO_HINT) if self.in_prose else self.document.index.hints.measure(self.node, self.key)
+            )
+            if figure := self.figure:
+                scale = own.scale if figure.scale == 1 else NO_HINT.scale
+                own = Hint(scale, figure.currencies or own.currencies, figure.unit or own.unit)
+            self._measure = Measure(own, shared)
+        return self._measure
 
     @property
     def is_key(self) -> bool:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..figures import Figure, Hint, Unit, read_hint
-from .decoding import Mixed
 from .paths import Key
 from .tree import Field, Node, Tree
 from .words import listed, split_key, stem
@@ -29,44 +29,53 @@ class Measure(NamedTuple):
 
 class Hints:
     def __init__(self, tree: Tree, figures: Iterable[list[Figure]]) -> None:
-        self._shared: dict[Node, Hint] = {}
-        found = set()
+        self._stated: dict[Node, Hint] = {}
+        """What a node's own fields, key or caption say about everything in it."""
+        self._has_declarations = False
+        found: set[Hint] = set()
         for (prefix, keys), nodes in tree.layouts.items():
             hints, unit_keys = _read_layout(prefix, keys)
             found |= hints
-            found.update(_of_text(node.data[key]) for key in unit_keys for node in nodes)
+            for key in unit_keys:
+                self._has_declarations |= key != "currency"
+                for node in nodes:
+                    found.add(hint := _of_text(node.data[key]))
+                    if is_unit_key(key):
+                        self._state(node, hint)
+        for (_, key), record in tree.keyed.items():
+            found.add(hint := _of_text(key))
+            self._state(record, hint)
         for node in tree.lists:
-            found.update(map(_of_text, node.columns or (node.data if isinstance(node.data, Mixed) else ())))
-        self.scales: list[Decimal] = sorted({hint.scale for hint in found} - {NO_HINT.scale})
+            found.update(map(_of_text, node.columns or ()))
+        for part, caption in tree.captions.items():
+            found.add(hint := _of_caption(caption))
+            self._state(part, hint)
+        self.scales = sorted({float(hint.scale) for hint in found} - {1})
         """Every scale in the source, and so every factor by which a stored number may differ from its meaning."""
         units = {hint.unit for hint in found} | {figure.unit for some in figures for figure in some}
-        self.units: list[Unit] = sorted((unit for unit in units if unit), key=str)
+        self.units: list[Unit] = sorted(filter(None, units), key=attrgetter("name"))
 
     def measure(self, node: Node, key: Key) -> Measure:
         own = _of_field((*node.prefix, key) if isinstance(key, str) else node.field(key))
-        if isinstance(key, str):
+        if self._has_declarations and isinstance(key, str):
             own = _merge([own, *_declared(node, key)])
-        return Measure(own, self._around(node))
+        around, outer = [], node if self._stated else None
+        while outer:
+            if outer in self._stated:
+                around.append(self._stated[outer])
+            outer = outer.parent
+        return Measure(own, around[0] if len(around) == 1 else _merge(around))
 
-    def _around(self, node: Node) -> Hint:
-        if (hint := self._shared.get(node)) is None:
-            nearest = [_stated(node.data)]
-            if parent := node.parent:
-                if isinstance(parent.data, Mixed) and isinstance(node.key, int) and node.key:
-                    caption = parent.data[node.key - 1]
-                    nearest.append(_stated(caption) if isinstance(caption, dict) else _of_text(caption))
-                if node.outer is None and isinstance(node.key, str):
-                    nearest.append(read_hint(node.key))
-                nearest.append(self._around(parent))
-            hint = self._shared[node] = _merge(nearest)
-        return hint
+    def _state(self, node: Node, hint: Hint) -> None:
+        if hint != NO_HINT:
+            self._stated[node] = _merge([self._stated[node], hint]) if node in self._stated else hint
 
 
-def _stated(data: object) -> Hint:
-    """What a dict's fields such as `currency` and `unit` say."""
-    if not isinstance(data, dict):
-        return NO_HINT
-    return _merge(_of_text(value) for key, value in data.items() if type(value) is str and is_unit_key(key))
+def _of_caption(caption: object) -> Hint:
+    """A caption is a line of text, or a block of fields such as `unit: million`."""
+    if isinstance(caption, dict):
+        return _merge(_of_text(value) for key, value in caption.items() if is_unit_key(key))
+    return _of_text(caption)
 
 
 def _declared(node: Node, key: str) -> Iterator[Hint]:

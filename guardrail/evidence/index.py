@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..figures import Figure, Moment, find_figures
@@ -22,6 +23,7 @@ _CACHED_CHARS = 12_000_000
 _POLICIES_PER_TEXT = 4
 _DENSITY_REACH = 5
 _MAX_LABEL = 5
+_SHORT_STRING = 40
 
 # Most strings with digits are one of these two, and need no parser.
 _PLAIN = re.compile(
@@ -57,7 +59,7 @@ class Index:
             if not plain:
                 labels[string] = places
                 self._add_figures(string, places)
-            elif plain["stamp"]:
+            elif plain.lastindex:
                 self._stamps[string] = places
             else:
                 for place in places:
@@ -66,19 +68,18 @@ class Index:
             for key in filter(_DIGIT.search, map(str, keys)):
                 self._add_figures(key, [(node, key) for node in nodes])
         self._order = sorted(range(len(tree.sizes)), key=tree.sizes.__getitem__)
+        self._sorted_sizes = list(map(tree.sizes.__getitem__, self._order))
         self._sorted_stamps = sorted(self._stamps)
         self.names = Names(tree, labels)
         self.hints = Hints(tree, self._figures.values())
 
     def between(self, low: float, high: float) -> list[int]:
         """The positions of the numbers with a magnitude in this range."""
-        size, order = self.tree.sizes.__getitem__, self._order
-        start = bisect_left(order, low, key=size)
-        return order[start : bisect_right(order, high, start, key=size)]
+        return self._order[bisect_left(self._sorted_sizes, low) : bisect_right(self._sorted_sizes, high)]
 
     def around(self, value: float, reach: int) -> list[int]:
         """The positions of the `reach` numbers on each side of a magnitude."""
-        middle = bisect_left(self._order, value, key=self.tree.sizes.__getitem__)
+        middle = bisect_left(self._sorted_sizes, value)
         return self._order[max(0, middle - reach) : middle + reach]
 
     def is_dense(self, value: Decimal) -> bool:
@@ -93,21 +94,21 @@ class Index:
     def figures_in(self, string: str) -> list[Figure]:
         """The figures of one of this source's strings, with each range as its two ends."""
         if (figures := self._figures.get(string)) is None:
-            found = find_figures(string, self._locale)
-            figures = [end for figure in found for end in figure.ends or (figure,)]
-            if figures and _CLOCK_ONLY.fullmatch(string):  # a program's "2:00" is on the 24-hour clock
-                figures = [replace(each, moments=each.moments[:1]) for each in figures]
-            self._figures[string] = figures
+            read = _read_short if len(string) <= _SHORT_STRING else _read
+            figures = self._figures[string] = read(string, self._locale)
         return figures
 
     def moments(self, claim: Moment) -> list[Spot]:
         """The dates or times that bear out a claim."""
         if claim.calendar == "gregorian" and claim.year:
-            prefix = "-".join(f"{part:02}" for part in claim[: 3 if claim.month else 1] if part)
+            prefix = f"{claim.year}-{claim.month:02}" if claim.month else f"{claim.year}-"
+            prefix += f"-{claim.day:02}" if claim.month and claim.day else ""
             stamps = self._sorted_stamps
             likely = self._read_stamps(stamps[bisect_left(stamps, prefix) : bisect_left(stamps, prefix + "~")])
             if found := _within([*likely, *self._dated], claim):
                 return found
+        if not self._stamps and not self._dated:
+            return []
         if self._calendar is None:
             self._calendar = _by_part([*self._read_stamps(self._sorted_stamps), *self._dated])
         if claim.calendar != "gregorian" or claim.quarter:
@@ -136,6 +137,17 @@ class Index:
         self.tree.sizes.append(float(size))
         self.tree.owners.append(node)
         self.tree.slots.append(key)
+
+
+def _read(string: str, locale: str | None) -> list[Figure]:
+    figures = [end for figure in find_figures(string, locale) for end in figure.ends or (figure,)]
+    if figures and _CLOCK_ONLY.fullmatch(string):  # a program's "8:00-2:00" is on the 24-hour clock
+        return [replace(figure, moments=figure.moments[:1]) for figure in figures]
+    return figures
+
+
+_read_short = lru_cache(maxsize=2048)(_read)
+"""Names, codes and dates come back in result after result."""
 
 
 def _is_number(figure: Figure) -> bool:

@@ -30,6 +30,7 @@ def build(keys: Iterable[Key]) -> str:
     return "$" + "".join(map(step, keys))
 
 
+@lru_cache(maxsize=1024)
 def step(key: Key) -> str:
     """What one key adds to a path."""
     if isinstance(key, int):

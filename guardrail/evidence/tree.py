@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 from decimal import Decimal
 from itertools import pairwise
+from math import fabs, isfinite
 from typing import Any
 
 from ..grader import Unchecked
 from ..limits import MAX_DEPTH
 from . import paths
+from .decoding import Mixed
 from .paths import Key
 
 _NUMBERS = {int, float, Decimal}
+_MIN_TABLE = 8
 
 Field = tuple[Key, ...]
 """The keys from a record down to a value, such as `("prices", "economy")`."""
@@ -90,7 +93,7 @@ class Tree:
     """The values of one source, in flat lists. Values under an untrusted path are left out."""
 
     def __init__(self, data: Any, untrusted: tuple[str, ...] = ()) -> None:
-        self.sizes: list[Any] = []
+        self.sizes: list[float] = []
         """The magnitude of each number, with its place at the same position of `owners` and `slots`."""
         self.owners: list[Node] = []
         self.slots: list[Key] = []
@@ -100,6 +103,8 @@ class Tree:
         self.lists: list[Node] = []
         self.keyed: dict[Place, Node] = {}
         """The records that a dict holds, for which the key is a name."""
+        self.captions: dict[Node, object] = {}
+        """For data inside prose, the part that comes before it."""
         self.is_scalar = not isinstance(data, dict | list)
         if untrusted:
             data = _without(data, [], untrusted)
@@ -123,11 +128,13 @@ class Tree:
             self.layouts.setdefault((node.prefix, tuple(data)), []).append(node)
         else:
             self.lists.append(node)
+            if len(data) >= _MIN_TABLE and self._read_table(node):
+                return
         sizes, owners, slots = self.sizes, self.owners, self.slots
         for key, value in data.items() if is_dict else enumerate(data):
             kind = type(value)
-            if kind is int or (kind is float and value - value == 0) or (kind is Decimal and value.is_finite()):
-                sizes.append(float(abs(value)) if kind is Decimal else abs(value))
+            if kind in _NUMBERS and isfinite(value):
+                sizes.append(fabs(value))
                 owners.append(node)
                 slots.append(key)
             elif kind is str:
@@ -136,12 +143,38 @@ class Tree:
                 inner.append((key, value))
         if inner:
             for child in self._parts(node, inner) if is_dict else _items(node, inner):
+                if isinstance(data, Mixed) and isinstance(child.key, int) and child.key:
+                    self.captions[child] = data[child.key - 1]
                 self._visit(child, depth + 1)
+
+    def _read_table(self, table: Node) -> bool:
+        """Read a list of like dicts a column at a time, which is several times quicker. False if it is not one."""
+        rows = table.data
+        if set(map(type, rows)) != {dict} or len(set(map(tuple, rows))) > 1:
+            return False
+        columns = list(zip(*map(dict.values, rows), strict=True))
+        kinds = [set(map(type, column)) for column in columns]
+        if not all(
+            kind == {str} or (kind <= _NUMBERS and all(map(isfinite, column)))
+            for kind, column in zip(kinds, columns, strict=True)
+        ):
+            return False
+        nodes = [Node(row, table, at, None, ()) for at, row in enumerate(rows)]
+        self.layouts.setdefault(((), tuple(rows[0])), []).extend(nodes)
+        for key, kind, column in zip(rows[0], kinds, columns, strict=True):
+            if kind == {str}:
+                for value, node in zip(column, nodes, strict=True):
+                    self.strings.setdefault(value, []).append((node, key))
+            else:
+                self.sizes += map(fabs, column)
+                self.owners += nodes
+                self.slots += [key] * len(nodes)
+        return True
 
     def _parts(self, node: Node, inner: list[tuple[Any, Any]]) -> list[Node]:
         named = [(key, value) for key, value in inner if isinstance(value, dict) and _has_a_name(key, value)]
         twins = {key for pair in pairwise(named) if _alike(pair[0][1], pair[1][1]) for key, _ in pair}
-        parallel = _parallel(inner)
+        parallel = _parallel(inner) if len(inner) > 1 else {}
         parts: list[Node] = [
             Slice(dict(zip(parallel, values, strict=True)), node, at, None, ())
             for at, values in enumerate(zip(*parallel.values(), strict=True))

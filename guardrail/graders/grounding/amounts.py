@@ -1,6 +1,6 @@
 """Compare an amount in the answer with the numbers of the evidence: rounding, bounds, scales, units and currencies."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from decimal import Decimal
 
 from ...evidence.cells import Cell, Document
@@ -35,26 +35,27 @@ def window(reading: Reading, figure: Figure, rounded: bool) -> tuple[Decimal, De
     return size - below * reading.step, size + above * reading.step
 
 
-def find(figure: Figure, document: Document, rounded: bool, named: Container[Node]) -> Iterator[Match]:
-    """The cells of a document that have this figure's value. Floats find them, and decimals confirm them."""
-    index, windows = document.index, [window(reading, figure, rounded) for reading in figure.readings]
-    positions: list[int] = []
-    for factor in _possible_factors(figure, index):
-        for low, high in windows:
-            positions += index.between(
-                float(low) / factor * (1 - _FLOAT_SLACK), float(high) / factor * (1 + _FLOAT_SLACK)
-            )
-    if not positions:
-        return
-    positions = sorted(set(positions))
-    owners = index.tree.owners
-    positions[_MAX_CANDIDATES:] = [at for at in positions[_MAX_CANDIDATES:] if owners[at].record in named]
-    for cell in document.cells(map(index.spot, positions)):
-        if match := compare(figure, cell, windows):
-            yield match
+def find(figure: Figure, documents: list[Document], rounded: bool, named: Container[Node] = ()) -> list[Match]:
+    """The cells that have this figure's value. Floats find them, and decimals confirm them."""
+    windows = [window(reading, figure, rounded) for reading in figure.readings]
+    bounds = [(float(low) * (1 - _FLOAT_SLACK), float(high) * (1 + _FLOAT_SLACK)) for low, high in windows]
+    matches = []
+    for document in documents:
+        index = document.index
+        positions: list[int] = []
+        for factor in _possible_factors(figure, index) if index.tree.sizes else ():
+            for low, high in bounds:
+                positions += index.between(low / factor, high / factor)
+        if len(positions) > 1:
+            positions, owners = sorted(set(positions)), index.tree.owners
+            positions[_MAX_CANDIDATES:] = [at for at in positions[_MAX_CANDIDATES:] if owners[at].record in named]
+        for cell in document.cells(map(index.spot, positions)) if positions else ():
+            if match := _compare(figure, cell, windows):
+                matches.append(match)
+    return matches
 
 
-def compare(figure: Figure, cell: Cell, windows: list[tuple[Decimal, Decimal]]) -> Match | None:
+def _compare(figure: Figure, cell: Cell, windows: list[tuple[Decimal, Decimal]]) -> Match | None:
     held = [abs(reading.value) for reading in cell.figure.readings] if cell.figure else [abs(cell.value)]
     stated = abs(figure.value)
     for factor, fault in conversions(figure, cell):
@@ -183,7 +184,8 @@ def _possible_factors(figure: Figure, index: Index) -> set[float]:
         factors.update(float(factor / unit.factor) for factor in (*alike, *[ONE] * (unit.dimension == "ratio")))
     if "IRT" in figure.currencies or "IRR" in figure.currencies:
         factors.update((float(_RIALS_IN_A_TOMAN), float(1 / _RIALS_IN_A_TOMAN)))
-    return factors | {factor * float(scale) for factor in factors for scale in index.hints.scales}
+    scales = index.hints.scales
+    return factors | {factor * scale for factor in factors for scale in scales} if scales else factors
 
 
 def _currency(codes: frozenset[str]) -> str:

@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import compress, count, pairwise
 
 from ...evidence.cells import Cell
 from ...evidence.words import Tokens
@@ -88,6 +89,7 @@ class Answer:
             for start, end in self._spans(unit):
                 first, last = bisect_left(self.starts, start), bisect_left(self.starts, end)
                 self.sentences.append(Sentence(first, last, number, len(self.sentences)))
+        self.vocabulary = set(self.words)
         self._firsts = [sentence.first for sentence in self.sentences]
         for figure in _paired(figures, text):
             first = max(0, bisect_right(self.starts, figure.start) - 1)
@@ -100,6 +102,11 @@ class Answer:
     def sentence_at(self, position: int) -> Sentence:
         """The sentence of the word at this position."""
         return self.sentences[max(0, bisect_right(self._firsts, position) - 1)]
+
+    def positions(self, wanted: AbstractSet[str]) -> list[int]:
+        """Where any of some words stand."""
+        found = self.vocabulary & wanted
+        return list(compress(count(), map(found.__contains__, self.words))) if found else []
 
     def span(self, first: int, last: int) -> tuple[int, int]:
         """The offsets of some words."""

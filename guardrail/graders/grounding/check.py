@@ -6,7 +6,7 @@ from decimal import Decimal
 from ...conversation import Conversation
 from ...evidence.cells import Cell, documents
 from ...verdict import Citation
-from . import conversions, counts, report, rivals, schedules, spans, superlatives
+from . import conversions, counts, plain, report, rivals, schedules, spans, superlatives
 from .answer import Answer, Claim
 from .arithmetic import Arithmetic
 from .binding import Binder, Binding
@@ -34,17 +34,22 @@ class Check:
         self._earlier: dict[int, dict[tuple[str, Decimal], Formula]] = {}
 
     def outcomes(self) -> Iterator[Outcome]:
-        bindings = [Binding(self._binder, claim) for claim in self._answer.claims]
-        objections = [self._cite(binding) for binding in bindings]
-        if len(self._cited) < len(bindings):
+        doubtful: dict[Claim, tuple[Binding, Fault | None]] = {}
+        for claim in self._answer.claims:
+            if cell := plain.cell_of(self._binder, claim):
+                self._cited[claim] = cell
+            else:
+                binding = Binding(self._binder, claim)
+                doubtful[claim] = binding, self._cite(binding)
+        if len(self._cited) < len(self._answer.claims):
             for claim, cell in self._cited.items():
                 self._arithmetic.known.add(claim, cell)
-        for binding, objection in zip(bindings, objections, strict=True):
-            claim = binding.claim
+        for claim in self._answer.claims:
+            outcome: Outcome | None
             if claim in self._cited:
                 outcome = None if claim.is_implied else report.citation(claim, self._cited[claim])
             else:
-                outcome = _contradiction(binding) if claim.is_implied else self._explain(binding, objection)
+                outcome = _contradiction(doubtful[claim][0]) if claim.is_implied else self._explain(*doubtful[claim])
             if outcome:
                 yield outcome
         yield from superlatives.faults(self._binder, self._superlatives, self._cited)

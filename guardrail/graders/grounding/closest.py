@@ -30,7 +30,7 @@ def _closest_code(code: str, documents: list[Document]) -> Cell | None:
     for document in documents:
         for held, spots in document.index.codes.items():
             if abs(len(held) - len(code)) <= 1 and (shared := sum(map(str.__eq__, held, code))) > most:
-                best, most = next(document.cells(spots), best), shared
+                best, most = next(iter(document.cells(spots[:1])), best), shared
     return best
 
 
@@ -41,6 +41,6 @@ def _closest_moment(claim: Claim, documents: list[Document]) -> Cell | None:
         for loose in (wider, wider._replace(month=None)):
             if any(part is not None for part in loose[:6]):
                 for document in documents:
-                    if cell := next(document.cells(document.index.moments(loose)), None):
+                    if cell := next(iter(document.cells(document.index.moments(loose)[:1])), None):
                         return cell
     return None

@@ -14,6 +14,7 @@ class Columns:
     def __init__(self, documents: list[Document]) -> None:
         self._documents = documents
         self._cells: dict[Field, list[Cell]] = {}
+        self._sizes: dict[Field, int] = {}
         self._by_record: dict[Field, dict[Node, list[Cell]]] = {}
         self._named: dict[tuple[Field, Name], list[Cell]] = {}
 
@@ -22,6 +23,12 @@ class Columns:
             cells = (cell for document in self._documents for cell in document.column(field))
             self._cells[field] = [cell for cell in cells if not cell.in_prose]
         return self._cells[field]
+
+    def size(self, field: Field) -> int:
+        if field not in self._sizes:
+            columns = (document.index.names.columns.get(field, ()) for document in self._documents)
+            self._sizes[field] = sum([len(nodes) for column in columns for nodes, _ in column])
+        return self._sizes[field]
 
     def first(self, field: Field) -> Cell | None:
         cells = (cell for document in self._documents for cell in document.column(field))

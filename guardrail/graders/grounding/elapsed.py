@@ -50,7 +50,7 @@ def moved_date(answer: Answer, claim: Claim, documents: list[Document]) -> Formu
         base = Moment(day.year if moment.year else None, day.month, day.day)
         for document in documents:
             month = {spot.text[:10] for spot in document.index.moments(base._replace(day=None))}
-            cell = next(document.cells(document.index.moments(base)), None)
+            cell = next(iter(document.cells(document.index.moments(base)[:1])), None)
             if cell and len(month) <= _MAX_DATES_IN_MONTH:
                 moved = f"{'+' if days > 0 else '-'} {abs(days)} {'day' if abs(days) == 1 else 'days'}"
                 return Formula(Decimal(0), "{} " + moved, [Term(Decimal(0), cell.shown, "number", cell)])

@@ -1,6 +1,7 @@
 """Which fields of the evidence the words around a claim name."""
 
 from collections.abc import Mapping
+from collections.abc import Set as AbstractSet
 from functools import cache
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ class Fields:
     def __init__(self, answer: Answer, documents: list[Document], aliases: Aliases, names: set[int]) -> None:
         self._answer, self._documents, self._aliases, self._names = answer, documents, aliases, names
         self._fillers = listed("fillers")
-        self._with_word: dict[str, list[Field]] = {}
+        self._with_word = self._find_fields()
 
     def label(self, claim: Claim, clause: range) -> Label:
         words = self._answer.words
@@ -78,20 +79,19 @@ class Fields:
         return Label(heads, frozenset((*before, *own, *after)), near)
 
     def with_word(self, word: str) -> list[Field]:
-        if (fields := self._with_word.get(word)) is None:
-            found = [field for document in self._documents for field in document.index.names.fields.get(word, ())]
-            if word in self._aliases.keys:
-                columns = (field for document in self._documents for field in document.index.names.columns)
-                found += [field for field in columns if word in self._aliases.of(field)]
-            fields = self._with_word[word] = list(dict.fromkeys(found))
-        return fields
+        return self._with_word.get(word, [])
+
+    def among(self, words: frozenset[str]) -> AbstractSet[str]:
+        """Those of the words that are in the name of some field."""
+        return self._with_word.keys() & words
 
     def is_alias(self, word: str) -> bool:
         return word in self._aliases.keys
 
     def shared(self, field: Field, words: frozenset[str]) -> frozenset[str]:
         """The words that are part of a field's name."""
-        return (name_of(field).words | self._aliases.of(field)) & words
+        own = name_of(field).words
+        return (own | self._aliases.of(field) if self._aliases.keys else own) & words
 
     def is_named(self, field: Field, label: Label) -> bool:
         """Whether a label has an alias of the field, or at least half of the words of its key."""
@@ -99,6 +99,19 @@ class Fields:
             return not aliases.isdisjoint(label.heads) or name_of(field).core <= label.tight
         core = name_of(field).core
         return 2 * len(core & label.tight) >= len(core) > 0
+
+    def _find_fields(self) -> dict[str, list[Field]]:
+        """For each word of the answer, the fields that have it in their name or as an alias."""
+        found: dict[str, list[Field]] = {}
+        for names in (document.index.names for document in self._documents):
+            for word in names.fields.keys() & self._answer.vocabulary:
+                known = found.get(word)
+                found[word] = list(dict.fromkeys((*known, *names.fields[word]))) if known else names.fields[word]
+            for field in names.columns if self._aliases.keys else ():
+                for alias in self._aliases.of(field):
+                    if field not in found.get(alias, ()):
+                        found[alias] = [*found.get(alias, ()), field]
+        return found
 
     def _after(self, claim: Claim, clause: range) -> list[str]:
         """The noun that a figure counts: "12 open tickets", "23 g of protein"."""

@@ -16,7 +16,8 @@ from .answer import Answer, Claim, Match
 
 _UNIX_TIMES = ((3e8, 4e9), (3e11, 4e12))
 """Seconds and milliseconds, from 1979 to 2096."""
-_MIN_CODE_DIGITS = 3
+_WHOLE = r"(?<![^\W_])(?<!\d[.,:/]){}(?![^\W_])(?![.,:/]\d)"
+"""Not inside a longer word, number or timestamp."""
 _MAX_TEXT = 5_000
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -49,11 +50,7 @@ class Lookup:
         return [Match(cell) for cell in cells or self._verbatim(claim)]
 
     def _amounts(self, claim: Claim) -> list[Match]:
-        found = [
-            match
-            for document in self._documents
-            for match in amounts.find(claim.figure, document, self._rounded, self._named)
-        ]
+        found = amounts.find(claim.figure, self._documents, self._rounded, self._named)
         for match in found:
             match.fault = match.fault or signs.fault(self._answer, claim, match.cell)
         return found
@@ -94,7 +91,7 @@ class Lookup:
 
     def _years(self, moment: Moment) -> list[Cell]:
         year = Figure("quantity", 0, 0, Decimal(moment.year or 0))
-        numbers = [match.cell for document in self._documents for match in amounts.find(year, document, False, ())]
+        numbers = [match.cell for match in amounts.find(year, self._documents, rounded=False)]
         return [*numbers, *self._at(Moment(moment.year, calendar=moment.calendar))]
 
     def _codes(self, figure: Figure) -> list[Cell]:
@@ -107,21 +104,16 @@ class Lookup:
             return []
         # "HTTP 429" and "#4417" may be stored as a bare number, but not as part of another identifier.
         number = Figure("quantity", 0, 0, Decimal(digits))
-        found = [match.cell for document in documents for match in amounts.find(number, document, False, ())]
+        found = [match.cell for match in amounts.find(number, documents, rounded=False)]
         return [cell for cell in found if not cell.figure or not cell.figure.code or cell.figure.code.isdecimal()]
 
     def _verbatim(self, claim: Claim) -> list[Cell]:
         """A copy always has a source, even where the words around it made the parser read the two differently."""
-        literal = claim.text
-        if literal.isdecimal() and len(literal) < _MIN_CODE_DIGITS:
+        figure = claim.figure
+        if figure.kind not in ("identifier", "date", "time") and not figure.code:
             return []
-        if claim.figure.kind == "identifier" or len(literal) > _MIN_CODE_DIGITS:
-            edges = r"(?<![^\W_])(?<!\d[.,:/])", r"(?![^\W_])(?![.,:/]\d)"
-            if claim.figure.kind not in ("identifier", "date", "time") and not claim.figure.code:
-                return []
-            pattern = re.compile(edges[0] + re.escape(literal) + edges[1], re.IGNORECASE)
-            return [cell for document in self._documents if (cell := document.holds_text(pattern))][:1]
-        return []
+        pattern = re.compile(_WHOLE.format(re.escape(claim.text)), re.IGNORECASE)
+        return [cell for document in self._documents if (cell := document.holds_text(pattern))][:1]
 
 
 def _has_month_and_day(year: Cell, moment: Moment) -> bool:

@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress, count
 
 from ...evidence.cells import Cell, Document
 from ...evidence.index import Index, index_of
@@ -15,6 +17,8 @@ from .answer import Answer, Claim
 
 _ARGUMENT = "(argument)"
 """Starts the field of a name that a record has only from the call that fetched it."""
+
+_month_of = lru_cache(maxsize=1024)(month_of)
 
 
 @dataclass(slots=True, eq=False)
@@ -47,6 +51,7 @@ class Mentions:
         self.covered: set[int] = set()
         """The positions of the words that are part of a name."""
         self.records: set[Node] = set()
+        self.names: dict[Name, None] = {}
         self._documents = documents
         calls = Counter(document.source.name for document in documents)
         self._calls = [
@@ -65,7 +70,7 @@ class Mentions:
 
     @property
     def has_proper_name(self) -> bool:
-        return any(name.is_proper for _, _, name in self._found)
+        return any(name.is_proper for name in self.names)
 
     def add_figures(self) -> None:
         """Add the dates and ids, once each claim has its matches."""
@@ -73,13 +78,8 @@ class Mentions:
         for claim in answer.claims:
             if claim.is_name and not self._bounds_a_period(claim):
                 self._add_dated(claim, _records_of(match.cell for match in claim.matches))
-        for at, word in enumerate(answer.written):
-            if (
-                word[0].isupper()
-                and at not in answer.in_figure
-                and at not in self.covered
-                and (month := month_of(word))
-            ):
+        for at in compress(count(), map(str.istitle, answer.written)):
+            if at not in answer.in_figure and at not in self.covered and (month := _month_of(answer.written[at])):
                 self._add_month(at, Moment(month=month))
         self._found.sort(key=_first)
 
@@ -102,14 +102,14 @@ class Mentions:
                 self._add(at, at + 1, Name(records, True, month))
 
     def _add_labels(self) -> None:
-        words, present = self._answer.words, set(self._answer.words)
+        words, present = self._answer.words, self._answer.vocabulary
         holders: dict[str, list[tuple[Names, Node | None]]] = {}
         indexes: list[tuple[Node | None, Index]] = [(None, document.index) for document in self._documents]
         for root, index in (*indexes, *self._calls):
             for word in (index.names.lengths.keys() & present) | (index.names.parts.keys() & present):
                 holders.setdefault(word, []).append((index.names, root))
         names: dict[tuple[Phrase, bool], Name | None] = {}
-        for at in [at for at, word in enumerate(words) if word in holders]:
+        for at in self._answer.positions(holders.keys()):
             if at not in self.covered:
                 label = self._longest_label(at, holders[words[at]])
                 key = label, not self._answer.written[at].islower()
@@ -131,7 +131,9 @@ class Mentions:
     def _add(self, first: int, last: int, name: Name) -> None:
         self._found.append((first, last, name))
         self.covered.update(range(first, last))
-        self.records.update(name.records)
+        if name not in self.names:
+            self.names[name] = None
+            self.records.update(name.records)
 
 
 def _name(label: Phrase, is_proper: bool, holders: list[tuple[Names, Node | None]]) -> Name | None:

@@ -1,13 +1,15 @@
 """Check that a figure's sign, and the direction that its sentence gives it, agree with its source."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from ...evidence.cells import Cell
-from ...evidence.words import listed
+from ...evidence.words import listed, stem
 from .answer import Answer, Claim
 
 _REACH_BEFORE, _REACH_AFTER = 6, 3
 _LEVEL_REACH = 3
+_MAX_TREND = 12
 _STOPS = frozenset(",;|،؛")
 
 
@@ -76,10 +78,8 @@ def _held_direction(cell: Cell) -> int:
 
 def _has_own_direction(cell: Cell) -> bool:
     """Whether the record gives the direction apart from the size, as in `"trend": "down"`."""
-    siblings = (value for _, value in cell.node.entries() if isinstance(value, str))
-    return any(value.lower().split()[:1] == [word] for value in siblings for word in listed("falls")) or any(
-        word in listed("falls") for part in cell.context() for word in part
-    )
+    siblings = (value for _, value in cell.node.entries() if isinstance(value, str) and len(value) <= _MAX_TREND)
+    return not listed("falls").isdisjoint(chain(map(stem, siblings), *cell.context()))
 
 
 def _may_be_a_fall(cell: Cell) -> bool:

@@ -16,7 +16,7 @@ _REACH = 3
 
 def faults(binder: Binder, cited: dict[Claim, Cell]) -> Iterator[Fault]:
     answer = binder.answer
-    for sentence in answer.sentences:
+    for sentence in dict.fromkeys(map(answer.sentence_at, answer.positions(listed("from")))):
         for start, end in pairwise(sentence.claims):
             if start in cited and end in cited and _is_span(answer, start, end):
                 if start.is_name:

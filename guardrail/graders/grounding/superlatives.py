@@ -31,7 +31,7 @@ class Superlative(NamedTuple):
 def find(answer: Answer) -> list[Superlative]:
     words, found = answer.words, []
     openers = listed("highest", "lowest", "most", "least", "high", "low")
-    for at in [at for at, word in enumerate(words) if word in openers][:_MAX_CHECKED]:
+    for at in answer.positions(openers)[:_MAX_CHECKED]:
         word, following = words[at], words[at + 1] if at + 1 < len(words) else ""
         if not listed("runners_up").isdisjoint(words[max(0, at - 3) : at]):
             continue

@@ -1,0 +1,53 @@
+"""Recognise, without binding it, a claim that plainly has no rival. Most claims of a good answer are like that."""
+
+from ...evidence.cells import Cell
+from ...evidence.tree import Field
+from .answer import Claim
+from .binding import Binder
+
+_MAX_NAMES = 12
+
+
+def cell_of(binder: Binder, claim: Claim) -> Cell | None:
+    """A cell that has the claim's value, where the answer cannot be naming another field or another record."""
+    if claim.header or claim.figure.kind == "time":
+        return None
+    clause = binder.layout.clause(claim)
+    words = frozenset(binder.answer.words[clause.start : clause.stop])
+    found = None
+    for match in claim.matches[:_MAX_NAMES]:
+        cell = match.cell
+        if (
+            not (match.fault or cell.in_prose)
+            and _is_best_field(binder, claim, cell, words)
+            and _is_only_record(binder, cell)
+        ):
+            if match.exact:
+                return cell
+            found = found or cell
+    return found
+
+
+def _is_best_field(binder: Binder, claim: Claim, cell: Cell, words: frozenset[str]) -> bool:
+    """Whether no field has every word of the clause that this one has, and more."""
+    fields = binder.fields
+    if support := fields.shared(cell.field, words):
+        others = fields.with_word(min(support))
+        return not any(support < fields.shared(other, words) for other in others if other != cell.field)
+    if claim.figure.kind != "date":
+        return False
+    return not any(_may_hold_dates(binder, other) for word in fields.among(words) for other in fields.with_word(word))
+
+
+def _may_hold_dates(binder: Binder, field: Field) -> bool:
+    columns = (column for document in binder.documents for column in document.index.names.columns.get(field, ()))
+    samples = (nodes[0].data[key] for nodes, key in columns)
+    return any(value is None or (isinstance(value, str) and not value.isalpha()) for value in samples)
+
+
+def _is_only_record(binder: Binder, cell: Cell) -> bool:
+    """Whether the field has no other cell, or this one has every name in the answer."""
+    if binder.columns.size(cell.field) == 1 and not cell.figure:
+        return True
+    names = binder.mentions.names
+    return binder.mentions.has_proper_name and len(names) <= _MAX_NAMES and all(name.covers(cell) for name in names)
