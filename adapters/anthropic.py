@@ -1,6 +1,6 @@
 """Guard the Anthropic client."""
 
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from groundwire.errors import PolicyError, require
 
@@ -12,10 +12,17 @@ __all__ = ["guarded"]
 
 Client = TypeVar("Client")
 
+
+def _keep_history_local(client: Any) -> None:
+    """The tool runner would leave the history with the provider, in a thread that a re-ask cannot branch from."""
+    client._supports_message_threads = False
+
+
 _SDK = Sdk(
     require("anthropic", extra="anthropic"),
     dialects={"/v1/messages": Messages()},
     answerless=("/v1/files", "/v1/messages/count_tokens", "/v1/models", "/v1/organizations", "/v1/skills"),
+    seal=_keep_history_local,
 )
 
 

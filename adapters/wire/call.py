@@ -30,7 +30,7 @@ class Call:
     ) -> None:
         self.options, self.dialect = options, dialect
         self._subject = request if subject is None else subject
-        self._memory, self._caller = memory_of(options.guard), caller
+        self._memory, self._caller = memory_of(options), caller
         self.guard = options.guard_for(self._subject)
         self.observes = self.guard.policy.mode == "observe"
         if not self.observes and (obstacle := dialect.obstacle(request)):

@@ -12,6 +12,8 @@ _REPEATED = ("index", "id", "type", "role")
 
 
 class Chat(Dialect):
+    stream_ending = b"data: [DONE]\n\n"
+
     def messages(self, request: Json) -> list[object]:
         return list(request.get("messages") or [])
 
@@ -74,7 +76,7 @@ class Chat(Dialect):
         return "".join((choice.get("delta") or {}).get("content") or "" for choice in event.get("choices") or [])
 
     def with_text(self, event: Json, text: str, *, bare: bool) -> Json:
-        choice = {"index": 0, "delta": {}, "finish_reason": None} if bare else event["choices"][0]
+        choice: Json = {"index": 0, "delta": {}, "finish_reason": None} if bare else event["choices"][0]
         head = without(event, "usage") if bare else event
         return {**head, "choices": [{**choice, "delta": {**choice["delta"], "content": text}}]}
 

@@ -19,7 +19,9 @@ class Sourced(Json):
 
 
 class Dialect(ABC):
-    """Pure functions of requests, replies and stream events. None changes its arguments."""
+    """Functions of requests, replies and stream events. Only `label` changes its arguments."""
+
+    stream_ending = b""
 
     @abstractmethod
     def messages(self, request: Json) -> list[object]:

@@ -11,6 +11,7 @@ from groundwire import Conversation, ToolCall
 from groundwire.conversation import digest
 from groundwire.limits import MAX_EVIDENCE_CHARS
 
+from ..options import Options
 from .dialect import Json
 
 T = TypeVar("T")
@@ -85,9 +86,12 @@ class Memory:
 _memories: weakref.WeakKeyDictionary[object, Memory] = weakref.WeakKeyDictionary()
 
 
-def memory_of(guard: object) -> Memory:
+def memory_of(options: Options) -> Memory:
     """Shared by all adapters with this guard, or this function for a guard, so that it outlasts a handoff."""
-    return _memories.setdefault(guard, Memory())
+    try:
+        return _memories.setdefault(options.guard, Memory())
+    except TypeError:  # a callable that cannot be hashed, or weakly referred to
+        return _memories.setdefault(options, Memory())
 
 
 def _turn(caller: str, history: Conversation) -> str:

@@ -109,7 +109,7 @@ class Messages(Dialect):
             yield self.with_text(sent[-1], rest, bare=True)
             yield {"type": "content_block_stop", "index": sent[-1]["index"]}
         else:
-            opening = {"content": [], "stop_reason": None, "usage": {**usage, "output_tokens": 0}}
+            opening: Json = {"content": [], "stop_reason": None, "usage": {**usage, "output_tokens": 0}}
             yield {"type": "message_start", "message": {**without(reply, "stop_details"), **opening}}
         for index, block in enumerate(blocks, sent[-1]["index"] + 1 if sent else 0):
             empty, deltas = _in_pieces(block)

@@ -14,6 +14,7 @@ _CALLS = (
 _HARMLESS_TOOLS = ("function", "custom", "namespace", "web_search", "file_search", "tool_search")
 _READABLE = ("_call", "_call_output", "item_reference", "compaction")
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
+_NOT_YET_STREAMED: dict[str, Json] = {"message": {"content": []}, "function_call": {"arguments": ""}}
 _TEXT_DELTA = "response.output_text.delta"
 
 
@@ -94,7 +95,7 @@ class Responses(Dialect):
                 parts = [dict(part) for part in item.get("content") or []]
                 items[index] = {**item, "content": parts} if item["type"] == "message" else item
             elif kind == _TEXT_DELTA:
-                opening = {"type": "message", "id": event.get("item_id"), "role": "assistant", "content": []}
+                opening: Json = {"type": "message", "id": event.get("item_id"), "role": "assistant", "content": []}
                 parts = items.setdefault(index, opening).setdefault("content", [])
                 while len(parts) <= event.get("content_index", 0):
                     parts.append(_text_part(""))
@@ -173,7 +174,7 @@ def _without_thoughts(item: Json) -> Json:
 
 
 def _replay(reply: Json) -> Iterator[tuple[str, Json]]:
-    opening = {**reply, "status": "in_progress", "output": [], "usage": None}
+    opening: Json = {**reply, "status": "in_progress", "output": [], "usage": None}
     yield "created", {"response": opening}
     yield "in_progress", {"response": opening}
     for index, item in enumerate(reply["output"]):
@@ -187,8 +188,7 @@ def _ending(reply: Json) -> tuple[str, Json]:
 
 def _item_events(index: int, item: Json) -> Iterator[tuple[str, Json]]:
     at = {"item_id": item.get("id"), "output_index": index}
-    empty = {"message": {"content": []}, "function_call": {"arguments": ""}}.get(item["type"], {})
-    yield "output_item.added", {"output_index": index, "item": {**item, **empty}}
+    yield "output_item.added", {"output_index": index, "item": {**item, **_NOT_YET_STREAMED.get(item["type"], {})}}
     if item["type"] == "function_call":
         yield "function_call_arguments.delta", {**at, "delta": item["arguments"]}
         yield "function_call_arguments.done", {**at, "name": item["name"], "arguments": item["arguments"]}

@@ -33,8 +33,8 @@ class Sdk:
     """By the path that is posted to."""
     answerless: tuple[str, ...]
     """How the paths begin that carry no model's answer. All others are refused."""
-    seal: Callable[[Any], None] = lambda client: None
-    """Closes a client's ways round `request`."""
+    seal: Callable[[Any], None]
+    """Closes a client's ways round the guard."""
 
 
 def guard_client(client: Any, sdk: Sdk, options: Options) -> Any:
@@ -136,6 +136,7 @@ class _SyncRequests(_Requests):
 
         def content() -> Iterator[bytes]:
             yield from map(sse, events)
+            yield call.dialect.stream_ending
 
         def close() -> None:
             source.close()
@@ -175,6 +176,7 @@ class _AsyncRequests(_Requests):
         async def content() -> AsyncIterator[bytes]:
             async for event in events:
                 yield sse(event)
+            yield call.dialect.stream_ending
 
         async def close() -> None:
             await source.close()

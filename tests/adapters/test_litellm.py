@@ -5,11 +5,13 @@ import json
 import socket
 import threading
 import time
+from pathlib import Path
 
 import litellm
 import openai
 import pytest
 import uvicorn
+import yaml
 
 from groundwire import Guard
 from groundwire.adapters.litellm import Guardrail
@@ -17,6 +19,7 @@ from groundwire.errors import PolicyError
 from groundwire.testing import Script, adapter_checks
 from tests.adapters.clients import KEY, Chat, Messages, Responses, ToolLoop, client_for
 
+EXAMPLE = Path(__file__).parents[2] / "examples/frameworks/litellm_proxy.yaml"
 SCENES = {}
 current = contextvars.ContextVar("scene")
 
@@ -57,6 +60,9 @@ def proxy(server, tmp_path_factory):
         "router_settings": {"disable_cooldowns": True},
         "general_settings": {"master_key": KEY},
     }
+    for key, entries in yaml.safe_load(EXAMPLE.read_text()).items():
+        if isinstance(entries, list):  # off unless asked for, so that the other tests each meet one guardrail
+            config[key] += json.loads(json.dumps(entries).replace('"default_on": true', '"default_on": false'))
     (folder / "config.yaml").write_text(json.dumps(config))
     with pytest.MonkeyPatch.context() as patch, socket.create_server(("127.0.0.1", 0), backlog=512) as listener:
         # LiteLLM would only pretend to stream from a model that it has never heard of.
@@ -128,6 +134,17 @@ def test_a_chain_of_stored_responses_goes_round_a_rejected_draft(server, proxy):
     assert (first.output_text, second.output_text) == ("Ask a colleague.", "You paid $20.")
     assert script.requests[2]["previous_response_id"] == script.requests[1]["previous_response_id"]
     assert "Ask a colleague." in json.dumps(script.requests[2]["input"])
+
+
+@pytest.mark.parametrize(("stock", "action"), [("99.9", "pass"), ("12.5", "block")])
+def test_the_example_config(proxy, stock, action):
+    reply = client_for(openai, proxy).chat.completions.create(
+        model="scripted",
+        messages=[{"role": "user", "content": f"We have {stock} tonnes of flour. How much is that?"}],
+        extra_body={"guardrails": ["groundwire"]},
+    )
+    assert reply.groundwire["action"] == action
+    assert ("99.9" in reply.choices[0].message.content) == (action == "pass")
 
 
 def test_a_guard_and_a_policy_exclude_each_other():

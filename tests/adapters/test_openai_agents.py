@@ -2,18 +2,27 @@ import openai
 import pytest
 from agents import (
     Agent,
+    AgentsException,
+    HostedMCPTool,
     ItemHelpers,
     ModelSettings,
     OpenAIChatCompletionsModel,
     OpenAIResponsesModel,
+    RunConfig,
     Runner,
     SQLiteSession,
     function_tool,
+    handoff,
     set_tracing_disabled,
 )
+from pydantic import BaseModel
 
-from groundwire.adapters.openai_agents import guarded
+from groundwire import ToolCall
+from groundwire.adapters import UnguardedError
+from groundwire.adapters.openai_agents import GuardedModel, guarded
+from groundwire.testing import Reply, Script
 from tests.adapters.clients import client_for, matrix
+from tests.support import guard_with
 
 set_tracing_disabled(True)
 
@@ -54,3 +63,84 @@ async def stream(scene, result):
         elif event.type == "run_item_stream_event":
             scene.expose(event.item.raw_item)
     return result
+
+
+ASKED, GOOD, BAD, FALLBACK = "The rent is $1,200. What is it?", "It is $1,200.", "It is $7,777.", "Ask a colleague."
+GUARD = guard_with(repair={"fallback": FALLBACK})
+
+
+class Rent(BaseModel):
+    rent: int
+
+
+@pytest.fixture
+async def model(server):
+    def build(*replies):
+        built = OpenAIResponsesModel(server.add(script := Script(*replies)), client)
+        built.requests = script.requests
+        return built
+
+    async with client_for(openai, server.url, is_async=True) as client:
+        yield build
+
+
+def calling(name):
+    return Reply(calls=(ToolCall(f"call_{name}", name, "{}"),))
+
+
+@pytest.mark.parametrize("link", [lambda agent: agent, handoff], ids=["agent", "handoff"])
+async def test_an_agent_that_is_handed_off_to_is_guarded(model, link):
+    triage = Agent("triage", model=model(calling("transfer_to_expert")))
+    expert = Agent("expert", model=model(BAD, GOOD), handoffs=[triage])
+    triage.handoffs.append(link(expert))
+    assert (await Runner.run(guarded(triage), ASKED)).final_output == GOOD
+    assert not isinstance(expert.model, GuardedModel)
+
+
+@pytest.mark.parametrize("behavior", ["stop_on_first_tool", {"stop_at_tool_names": ["advise"]}])
+@pytest.mark.parametrize(("said", "shown"), [(BAD, BAD), ("You should buy this flat now.", FALLBACK)])
+async def test_a_tools_output_that_is_the_answer_is_guarded(model, behavior, said, shown):
+    advise = function_tool(lambda: said, name_override="advise")
+    agent = Agent("clerk", model=model(calling("advise")), tools=[advise], tool_use_behavior=behavior)
+    assert (await Runner.run(guarded(agent, GUARD), ASKED)).final_output == shown
+
+
+async def test_structured_output_is_repaired_or_refused(model):
+    agent = guarded(
+        Agent("clerk", model=model('{"rent": 7777}', '{"rent": 1200}', '{"rent": 7777}'), output_type=Rent), GUARD
+    )
+    assert (await Runner.run(agent, ASKED)).final_output == Rent(rent=1200)
+    with pytest.raises(AgentsException, match=FALLBACK) as raised:
+        await Runner.run(agent, ASKED)
+    assert "7777" not in repr([raised.value, raised.value.run_data.raw_responses])
+
+
+async def test_a_guarded_model_can_replace_every_agents_own(model):
+    config = RunConfig(model=GuardedModel(model(BAD, GOOD)))
+    assert (await Runner.run(Agent("clerk"), ASKED, run_config=config)).final_output == GOOD
+
+
+async def test_a_reask_is_not_offered_hosted_tools_with_side_effects(model):
+    inner = model(BAD, GOOD)
+    bank = HostedMCPTool({"type": "mcp", "server_label": "bank", "require_approval": "never"})
+    await Runner.run(guarded(Agent("clerk", model=inner, tools=[bank])), ASKED)
+    assert [len(sent.get("tools", [])) for sent in inner.requests] == [1, 0]
+
+
+async def test_a_conversation_that_the_provider_stores_is_refused(model):
+    with pytest.raises(UnguardedError, match="previous_response_id"):
+        await Runner.run(guarded(Agent("clerk", model=model(BAD))), ASKED, conversation_id="conv_1")
+
+
+async def test_a_model_given_by_name_gets_the_request_that_it_would_without_the_guard(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.openai_url)
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    agent = Agent("clerk", model=server.add(script := Script(GOOD), "gpt-5"))
+    await Runner.run(agent, ASKED)
+    await Runner.run(guarded(agent), ASKED)
+    assert script.requests[0].keys() >= {"reasoning"}
+    assert without_cache_key(script.requests[1]) == without_cache_key(script.requests[0])
+
+
+def without_cache_key(request):
+    return {key: value for key, value in request.items() if key != "prompt_cache_key"}

@@ -1,12 +1,29 @@
+import re
+
 import openai
 import pytest
-from pydantic_ai import Agent
-from pydantic_ai.messages import ModelResponse, PartDeltaEvent, PartStartEvent, TextPart, TextPartDelta
-from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic import BaseModel
+from pydantic_ai import Agent, ModelRetry, NativeOutput
+from pydantic_ai.messages import (
+    ModelResponse,
+    NativeToolCallPart,
+    NativeToolReturnPart,
+    PartDeltaEvent,
+    PartStartEvent,
+    TextPart,
+    TextPartDelta,
+    ThinkingPart,
+)
+from pydantic_ai.models.function import FunctionModel
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
+from groundwire import ToolCall
+from groundwire.adapters import BlockedError, UnguardedError
 from groundwire.adapters.pydantic_ai import GuardCapability
+from groundwire.testing import Reply, Script
 from tests.adapters.clients import client_for, matrix
+from tests.support import guard_with
 
 
 async def run(agent, scene):
@@ -49,3 +66,98 @@ def test_conformance(server, way, check):
             scene.output_tokens = result.usage.output_tokens
 
     check(drive)
+
+
+ASKED, GOOD, BAD, FALLBACK = "The rent is $1,200. What is it?", "It is $1,200.", "It is $7,777.", "Ask a colleague."
+GUARDED = [GuardCapability(guard_with(repair={"fallback": FALLBACK}))]
+
+
+class Rent(BaseModel):
+    rent: int
+
+
+@pytest.fixture
+async def model(server):
+    def build(*replies, kind=OpenAIChatModel):
+        built = kind(server.add(script := Script(*replies)), provider=OpenAIProvider(openai_client=client))
+        built.requests = script.requests
+        return built
+
+    async with client_for(openai, server.url, is_async=True) as client:
+        yield build
+
+
+def saying(*responses):
+    remaining = iter(responses)
+    return FunctionModel(lambda messages, info: ModelResponse(next(remaining)))
+
+
+def test_run_sync_is_guarded_and_keeps_the_verdict_on_the_message():
+    model = saying([ThinkingPart(BAD), TextPart(BAD)], [ThinkingPart(f"Not {BAD}"), TextPart(GOOD)])
+    result = Agent(model, capabilities=GUARDED).run_sync(ASKED)
+    assert (result.output, result.response.metadata["groundwire"]["action"]) == (GOOD, "reask")
+    assert b"7,777" not in result.all_messages_json()
+
+
+@pytest.mark.parametrize("streams", [False, True])
+@pytest.mark.parametrize("by_tool", [False, True])
+async def test_structured_output_is_repaired_or_raises(model, by_tool, streams):
+    texts = [f'{{"rent": {rent}}}' for rent in (7777, 1200, 7777)]
+    replies = [Reply(BAD, (ToolCall("c1", "final_result", text),)) if by_tool else text for text in texts]
+    agent = Agent(model(*replies), output_type=Rent if by_tool else NativeOutput(Rent), capabilities=GUARDED)
+
+    async def ask():
+        if not streams:
+            result = await agent.run(ASKED)
+            return [result.output], result
+        async with agent.run_stream(ASKED) as result:
+            return [output async for output in result.stream_output(debounce_by=None)], result
+
+    outputs, result = await ask()
+    assert {output.rent for output in outputs} == {1200}
+    assert not re.search(r"7,777|: 7777", repr(result.all_messages()))
+    with pytest.raises(BlockedError, match=f"^{FALLBACK}$"):
+        await ask()
+
+
+async def test_evidence_can_come_from_the_runs_dependencies(model):
+    agent = Agent(model(BAD), deps_type=dict, capabilities=[GuardCapability(evidence=lambda context: context.deps)])
+    assert (await agent.run(ASKED, deps={"fees": "$7,777"})).output == BAD
+
+
+async def test_instructions_are_evidence_and_reach_the_reask(model):
+    inner = model("It is $5,555.", BAD)
+    agent = Agent(inner, instructions=lambda: "Fees are $7,777.", capabilities=GUARDED)
+    assert (await agent.run(ASKED)).output == BAD
+    assert inner.requests[1]["messages"][0] == inner.requests[0]["messages"][0]
+
+
+async def test_a_validators_feedback_is_not_evidence(model):
+    agent = Agent(model(GOOD, BAD), capabilities=GUARDED)
+
+    @agent.output_validator
+    def object_once(text):
+        if text == GOOD:
+            raise ModelRetry("Do not say $7,777.")
+        return text
+
+    assert (await agent.run(ASKED)).output == FALLBACK
+
+
+async def test_a_provider_side_result_is_evidence_for_the_reask_too():
+    search = [NativeToolCallPart("web_search", {}, "s1"), NativeToolReturnPart("web_search", {"fee_usd": 95}, "s1")]
+    model = saying([*search, TextPart(BAD)], [TextPart("The fee is $95.")])
+    assert (await Agent(model, capabilities=GUARDED).run(ASKED)).output == "The fee is $95."
+
+
+async def test_the_next_turn_does_not_continue_from_a_stored_draft(model):
+    inner = model(BAD, GOOD, kind=OpenAIResponsesModel)
+    agent = Agent(inner, capabilities=GUARDED, model_settings={"openai_previous_response_id": "auto"})
+    await agent.run("Sure?", message_history=(await agent.run(ASKED)).all_messages())
+    assert "previous_response_id" not in inner.requests[-1]
+    assert "7,777" not in repr(inner.requests[-1])
+
+
+async def test_a_conversation_that_the_provider_stores_is_refused(model):
+    with pytest.raises(UnguardedError, match="openai_conversation_id"):
+        await Agent(model(BAD), capabilities=GUARDED).run(ASKED, model_settings={"openai_conversation_id": "conv_1"})
