@@ -33,8 +33,10 @@ __all__ = ["Guardrail"]
 # Each route is named after the router's method that serves it.
 _DIALECTS: dict[str, Dialect] = {"acompletion": Chat(), "aresponses": Responses(), "anthropic_messages": Messages()}
 _ALIASES = {"completion": "acompletion", "responses": "aresponses"}
-_ANSWERLESS = ("embedding", "image", "moderation", "rerank", "speech", "transcription", "file", "vector_store", "mcp")
-_ANSWERLESS += ("video", "ocr", "search", "container", "skill", "fine_tuning", "delete", "count_tokens", "compact")
+_ANSWERLESS = (
+    *("embedding", "image", "moderation", "rerank", "speech", "transcription", "file", "vector_store", "mcp"),
+    *("video", "ocr", "search", "container", "skill", "fine_tuning", "delete", "count_tokens", "compact"),
+)
 _PER_CALL = ("litellm_logging_obj", "litellm_call_id")
 _PREVIOUS = "previous_response_id"
 _MOST_IDS = 10_000

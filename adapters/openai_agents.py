@@ -137,6 +137,9 @@ class GuardedModel(Model):
     def _get_request_settings(self, *positional: Any, **named: Any) -> Any:
         return self._inner._get_request_settings(*positional, **named)
 
+    def _supports_default_prompt_cache_key(self) -> bool:
+        return bool(getattr(self._inner, "_supports_default_prompt_cache_key", bool)())
+
     def _call(self, positional: tuple[Any, ...], named: Json) -> Call:
         arguments = dict(zip(_PARAMETERS, positional, strict=False)) | named
         given = arguments["input"]

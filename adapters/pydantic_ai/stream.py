@@ -100,5 +100,6 @@ class GuardedStream(StreamedResponse):
 def _text_of(event: ModelResponseStreamEvent) -> str:
     if isinstance(event, PartStartEvent) and isinstance(event.part, TextPart):
         return event.part.content
-    is_text = isinstance(event, PartDeltaEvent) and isinstance(event.delta, TextPartDelta)
-    return event.delta.content_delta if is_text else ""
+    if isinstance(event, PartDeltaEvent) and isinstance(event.delta, TextPartDelta):
+        return event.delta.content_delta
+    return ""

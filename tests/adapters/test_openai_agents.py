@@ -139,8 +139,4 @@ async def test_a_model_given_by_name_gets_the_request_that_it_would_without_the_
     await Runner.run(agent, ASKED)
     await Runner.run(guarded(agent), ASKED)
     assert script.requests[0].keys() >= {"reasoning"}
-    assert without_cache_key(script.requests[1]) == without_cache_key(script.requests[0])
-
-
-def without_cache_key(request):
-    return {key: value for key, value in request.items() if key != "prompt_cache_key"}
+    assert script.requests[1] == script.requests[0]
