@@ -8,6 +8,7 @@ from .measures import UNITS
 from .moments import Moment
 from .scan import Scan
 
+_HEIGHT = re.compile(r"([1-9])['′] ?(1[01]|[0-9])(?![0-9]|[.,][0-9])(?:[\"”″]|'')?")
 _TWO_DIGITS = re.compile("[0-9]{2}")
 _SMALLER = {
     "year": ("month",),
@@ -43,6 +44,15 @@ def compounded(scan: Scan, left: Figure, right: Figure) -> Figure | None:
             figure.value, figure.step = figure.value / figure.scale, min(figure.step, ONE)
             figure.unit, figure.scale, figure.alternatives = unit, ONE, ()
     return added([*(left.parts or [left]), right])
+
+
+def read_height(scan: Scan, start: int) -> Figure | None:
+    """Feet and inches by their marks: 5'11"."""
+    found = _HEIGHT.match(scan.lower, start)
+    if not found:
+        return None
+    feet = Figure("quantity", *found.span(1), Decimal(found[1]), unit=UNITS["ft"])
+    return added([feet, Figure("quantity", found.start(2), found.end(), Decimal(found[2]), unit=UNITS["inch"])])
 
 
 def added(parts: list[Figure]) -> Figure:

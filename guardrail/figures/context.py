@@ -37,7 +37,7 @@ def read_in_context(scan: Scan, number: Figure, last: Figure | None) -> Figure:
         return code
     if "at_hour" in previous.roles and not scan.char(end + 1).isalpha():
         add_hour(number)
-    if "scale_noun" in following.roles:
+    if "not_counted" in following.roles:
         number.claim = False
     elif (previous is not NOTHING or (last and start - last.end < 4)) and is_aside(scan, number, previous, last):
         number.claim = False
@@ -55,4 +55,5 @@ def _ordinal(scan: Scan, number: Figure, before: Neighbour) -> Figure:
     if 1 <= number.value <= 31:
         number.moments = (Moment(day=int(number.value)),)
     number.code = ""
+    number.claim = "not_counted" not in scan.after(number.end)[0].roles
     return number

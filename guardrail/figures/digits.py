@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from .asides import marker_end
+from .compounds import read_height
 from .context import read_in_context
 from .dates import read_numeric_date
 from .figure import Figure
@@ -35,7 +36,8 @@ def read_digits(scan: Scan, numeral: re.Match[str], last: Figure | None) -> Figu
         return read_in_context(scan, number, last)
     if len(token) > MAX_LENGTH:
         return identifier(scan, start, end)
-    if figure := after_letters(scan, start, token, last) or _marker(scan, start) or _grouped(scan, start):
+    figure = after_letters(scan, start, token, last) or _marker(scan, start) or _grouped(scan, start)
+    if figure := figure or read_height(scan, start):
         return figure
     number = read_numeral(scan, start, token)
     return before_letters(scan, number) or read_in_context(scan, number, last)

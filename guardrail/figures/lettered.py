@@ -84,7 +84,7 @@ def _with_suffix(scan: Scan, number: Figure, suffix: str, term: Term) -> Figure 
     code, digits_end = scan.text[number.start : end].upper(), number.end
     figure = read_in_context(scan, number, None)
     if figure.end == digits_end:
-        figure.end, figure.claim, figure.moments = end, figure.value > 99, ()
+        figure.end, figure.claim, figure.moments = end, figure.value > 9, ()
     if figure.end == end:
         figure.code = code
     return figure

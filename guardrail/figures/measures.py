@@ -19,6 +19,7 @@ _FACTORS = {
     "frequency": "hz=1 khz=1e3 mhz=1e6 ghz=1e9",
     "power": "watt=1 kw=1e3 mw=1e6",
     "energy": "kj=1 kcal=4.184 wh=3.6 kwh=3600 mwh=3.6e6 gwh=3.6e9",
+    "resolution": "megapixel=1",
     "charge": "mah=1",
     "voltage": "volt=1",
     "pressure": "hpa=100 kpa=1000 psi=6894.757 mmhg=133.322",

@@ -49,7 +49,7 @@ def read_spelled(scan: Scan, start: int, last: Figure | None) -> Figure | None:
     is_weak, bare_end = not number.claim, number.end
     figure = read_in_context(scan, number, last)
     if figure.kind == "ordinal":
-        figure.claim = _is_ranked(scan, figure)
+        figure.claim &= _is_ranked(scan, figure)
     elif figure.kind == "quantity" and figure.end == bare_end and is_fraction and not _has_decimals(scan, figure):
         return None if is_weak else _as_share(scan, figure)
     elif is_weak and not is_counted and figure.end == bare_end and not figure.sign:
@@ -72,10 +72,12 @@ def _is_ranked(scan: Scan, ordinal: Figure) -> bool:
 
 
 def _as_share(scan: Scan, fraction: Figure) -> Figure | None:
-    """A bare fraction is a percentage, as loose as such words are. "A third party" is none."""
-    is_whole_word = scan.after(fraction.start)[0].fraction is not None
+    """A bare fraction is a percentage, as loose as such words are. "A third party" and "after one quarter" are none."""
+    has_other_sense = (
+        scan.after(fraction.start)[0].fraction or "period" in scan.before(fraction.end, past_floor=True)[0].roles
+    )
     is_share = "of" in scan.after(fraction.end)[0].roles or "by" in scan.before(fraction.start)[0].roles
-    fraction.claim = bool(is_share or fraction.hedge or not is_whole_word)
+    fraction.claim = bool(is_share or fraction.hedge or not has_other_sense)
     fraction.kind, fraction.unit, fraction.value = "percent", UNITS["percent"], fraction.value * _HUNDRED
     fraction.step = min(Decimal(10), fraction.value / 3) if fraction.hedge else min(Decimal(4), fraction.value / 5)
     return fraction

@@ -40,7 +40,9 @@ def apply_scales(scan: Scan, figure: Figure, limit: Decimal = _ANY_SCALE) -> Non
         term, end = measure_after(scan, figure)
         if not term.scale or not figure.scale < term.scale < limit or term.unit or "money_scale" in term.roles:
             return
+        plain = figure.readings if "slang" in term.roles else ()
         multiply(figure, term.scale, end)
+        figure.alternatives += plain
         figure.currencies = figure.currencies or term.currencies  # MEUR
         if rest := _remainder(scan, figure):
             figure.value += rest.value
