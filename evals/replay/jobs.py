@@ -82,9 +82,6 @@ class Job:
         return scan
 
     def read(self, span: Span) -> Step | InputError | None:
-        if not span.span_id:  # a log record that was made outside any span stands alone
-            span.span_id = hashlib.sha256(ascii((span.start, span.events)).encode()).hexdigest()[:16]
-        span.trace_id = span.trace_id or span.span_id.zfill(32)
         try:
             return read_step(span, self.dialects)
         except Exception as error:  # a user's dialect may raise anything

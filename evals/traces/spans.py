@@ -78,10 +78,10 @@ def to_datetime(nanoseconds: int) -> datetime | None:
     return _EPOCH + timedelta(microseconds=nanoseconds // 1000) if nanoseconds else None
 
 
-def log_record(trace_id: str, span_id: str, time: int, event: Event, service: str | None, place: str) -> Span:
+def log_record(ids: tuple[str, str], time: int, event: Event, service: str | None, scope: str, place: str) -> Span:
     if not event.name:  # before `eventName` existed
         event.name = str(event.attributes.get("event.name", ""))
-    return Span(trace_id, span_id, start=time, end=time, events=[event], service=service, is_log=True, place=place)
+    return Span(*ids, start=time, end=time, events=[event], service=service, scope=scope, is_log=True, place=place)
 
 
 def optional_text(value: object) -> str | None:

@@ -50,6 +50,8 @@ class Step:
     """The length of the span's longest value."""
     looks_cut: bool = False
     is_log: bool = False
+    is_stray: bool = False
+    """Whether it is a log record that names no span. Its ids are then made up."""
     place: str = ""
 
     def absorb(self, other: "Step") -> None:

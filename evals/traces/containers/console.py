@@ -24,11 +24,11 @@ def read_span(span: dict[str, Any], place: str) -> Span:
 
 def read_log(record: dict[str, Any], place: str) -> Span:
     return log_record(
-        read_id(record.get("trace_id"), TRACE_DIGITS),
-        read_id(record["span_id"], SPAN_DIGITS),
+        (read_id(record.get("trace_id"), TRACE_DIGITS), read_id(record["span_id"], SPAN_DIGITS)),
         read_time(record.get("timestamp") or record.get("observed_timestamp")),
         Event(str(record.get("event_name") or ""), _attributes(record), record["body"]),
         _service(record),
+        "",
         place,
     )
 

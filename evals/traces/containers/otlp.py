@@ -24,7 +24,7 @@ def read(request: Json, place: str) -> Iterator[Span | InputError]:
     for resource in request.get("resourceSpans") or request.get("batches") or ():
         service = _service(resource)
         for scoped in resource.get("scopeSpans") or resource.get("instrumentationLibrarySpans") or ():
-            scope = str((scoped.get("scope") or scoped.get("instrumentationLibrary") or {}).get("name", ""))
+            scope = _scope(scoped)
             for span in scoped.get("spans") or ():
                 try:
                     yield _span(span, service, scope, place)
@@ -35,7 +35,7 @@ def read(request: Json, place: str) -> Iterator[Span | InputError]:
         for scoped in resource.get("scopeLogs") or ():
             for record in scoped.get("logRecords") or ():
                 try:
-                    yield _log(record, service, place)
+                    yield _log(record, service, _scope(scoped), place)
                 except MALFORMED as error:
                     yield InputError(f"{place}: a log record cannot be read: {describe(error)}")
 
@@ -45,6 +45,10 @@ def _service(resource: Json) -> str | None:
         if pair.get("key") == "service.name":
             return optional_text(_value(pair.get("value")))
     return None
+
+
+def _scope(scoped: Json) -> str:
+    return str((scoped.get("scope") or scoped.get("instrumentationLibrary") or {}).get("name", ""))
 
 
 def _span(span: Json, service: str | None, scope: str, place: str) -> Span:
@@ -67,13 +71,13 @@ def _span(span: Json, service: str | None, scope: str, place: str) -> Span:
     )
 
 
-def _log(record: Json, service: str | None, place: str) -> Span:
+def _log(record: Json, service: str | None, scope: str, place: str) -> Span:
     return log_record(
-        read_id(record.get("traceId"), TRACE_DIGITS),
-        read_id(record.get("spanId"), SPAN_DIGITS),
+        (read_id(record.get("traceId"), TRACE_DIGITS), read_id(record.get("spanId"), SPAN_DIGITS)),
         read_time(record.get("timeUnixNano")) or read_time(record.get("observedTimeUnixNano")),
         Event(str(record.get("eventName", "")), _attributes(record.get("attributes")), _value(record.get("body"))),
         service,
+        scope,
         place,
     )
 

@@ -65,7 +65,7 @@ def _logs(data: bytes, place: str) -> Iterator[Span]:
                 raise ValueError("not a log record")
             event = Event(record.event_name, _attributes(record.attributes), _value(record.body))
             ids = read_id(record.trace_id.hex(), TRACE_DIGITS), read_id(record.span_id.hex(), SPAN_DIGITS)
-            yield log_record(*ids, time, event, service, place)
+            yield log_record(ids, time, event, service, scoped.scope.name, place)
 
 
 def _attributes(pairs: Iterable[KeyValue]) -> dict[str, Any]:

@@ -25,19 +25,23 @@ _LAST_TOKEN = re.compile(r"\S{0,64}$")
 _SHORTEST_LIMIT = 32
 
 
-def is_placeholder(text: str) -> bool:
+def _is_placeholder(text: str) -> bool:
     return 2 < len(text) < _LONGEST_PLACEHOLDER and _PLACEHOLDER.fullmatch(text) is not None
 
 
 def loss_of(text: str, limits: Collection[int]) -> Loss | None:
-    if is_placeholder(text):
+    if _is_placeholder(text) or "[Scrubbed due to " in text:
         return "hidden"
     if len(text) in limits:
         return None if _JSON_OPENING.match(text) and jsontext.is_valid(text) else "cut"
     return "cut" if "truncated" in text[-80:].lower() and _CUT_MARK.search(text[-80:]) else None
 
 
-def without_last_token(text: str) -> str:
+def surviving(text: str, loss: Loss) -> str:
+    return _without_last_token(text) if loss == "cut" else "" if _is_placeholder(text) else text
+
+
+def _without_last_token(text: str) -> str:
     """A number that was cut is another number."""
     found = _LAST_TOKEN.search(text, max(0, len(text) - 64))
     return text[: found.start()] if found else text
@@ -68,7 +72,7 @@ def _salvage(text: str) -> Any:
         parent: Any = node
         node = parent[key]
         if not isinstance(node, dict | list) and key not in ("type", "role"):
-            parent[key] = without_last_token(node) if isinstance(node, str) else None
+            parent[key] = _without_last_token(node) if isinstance(node, str) else None
     return value
 
 

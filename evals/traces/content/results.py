@@ -40,6 +40,8 @@ def _unwrap(payload: Any, limits: Collection[int]) -> Message | None:
         payload = value = value.get("output", value.get("outputs"))
     if isinstance(value, dict) and CUT in value:
         return None
+    if isinstance(value, dict) and value.keys() >= {"raw_input", "raw_output"}:  # LlamaIndex
+        payload = value = value["raw_output"]
     if isinstance(value, dict | list) and any(mark in as_text(payload) for mark in ('"tool_call_', '"toolResult"')):
         transcript = read_transcript(value, "assistant", limits)
         if results := [message for message in transcript.messages if message.role == "tool"]:

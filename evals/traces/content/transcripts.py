@@ -10,7 +10,7 @@ from groundwire.errors import ConversationError
 from groundwire.formats.blocks import as_text
 from groundwire.formats.messages import read_message
 
-from .damage import CUT, Loss, decode, loss_of, without_last_token
+from .damage import CUT, Loss, decode, loss_of, surviving
 from .parts import Lost, Part, is_part, read_call, read_part, read_response
 
 _ROLE_NAMES: dict[Role, tuple[str, ...]] = {
@@ -76,7 +76,7 @@ class _Reader:
 
     def add(self, message: Message, loss: Loss | None = None) -> None:
         if own := loss_of(message.text, self.limits):
-            message = replace(message, text=without_last_token(message.text) if own == "cut" else "")
+            message = replace(message, text=surviving(message.text, own))
         self.read.messages.append(message)
         if loss := own or loss:
             self.read.damaged.append(message)
@@ -173,7 +173,7 @@ class _Reader:
             listed = [read_call(call) for call in (calls if isinstance(calls, list) else [calls]) if type(call) is dict]
             parts = [part for part in parts if not (listed and isinstance(part, ToolCall))] + list(listed)
             parts += [refusal] if isinstance(refusal := message.get("refusal"), str) else []
-        if not parts and (loss or not blocks):
+        if (not parts and (loss or not blocks)) or (role == "user" and parts == [""]):
             parts = [Lost()]
         self._add_parts(parts, "summary" if extras.get("lc_source") == "summarization" else role, loss)
 

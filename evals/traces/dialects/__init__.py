@@ -3,10 +3,11 @@
 import pkgutil
 from collections.abc import Callable, Iterable, Sequence
 
+from groundwire.conversation import digest
 from groundwire.errors import PolicyError
 
 from ..content.damage import leaves, measure
-from ..spans import Span
+from ..spans import TRACE_DIGITS, Span
 from ..steps import Step
 from . import adk, genai, guard, langfuse, langsmith, mlflow, openinference, openllmetry, pydantic_ai, strands, vercel
 from .fields import previous_id, response_id, session_of
@@ -60,6 +61,9 @@ def read_step(span: Span, dialects: Sequence[Dialect]) -> Step | None:
             step.response_id = step.response_id or response_id(*step.outputs)
             step.previous_id = step.previous_id or previous_id(*step.inputs, *step.outputs)
     step.trace_id, step.span_id, step.parent_id = span.trace_id, span.span_id, span.parent_id
+    if not (span.trace_id and span.span_id):
+        step.is_stray, step.span_id = span.is_log, span.span_id or digest(ascii((span.start, span.events)))
+        step.trace_id = span.trace_id or step.span_id.zfill(TRACE_DIGITS)
     step.start, step.end = span.start, max(span.start, span.end)
     step.session_id = step.session_id or session_of(span.attributes)
     return step

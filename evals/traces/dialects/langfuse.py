@@ -33,6 +33,7 @@ def read(span: Span) -> Step | None:
         (given,),
         (returned,),
         name=text(attributes, "langfuse.observation.model.name"),
+        response_id=text(attributes, "langfuse.observation.metadata.id"),
         previous_id=text(attributes, "langfuse.observation.metadata.previous_response_id")
         or previous_id(attributes.get("langfuse.observation.model.parameters")),
         finish_reason=text(attributes, "langfuse.observation.metadata.finish_reason"),

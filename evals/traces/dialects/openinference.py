@@ -24,6 +24,8 @@ def read(span: Span) -> Step | None:
     if "openinference.span.kind" not in attributes and not (span.dropped and "llm.model_name" in attributes):
         return None
     kind = _KINDS.get(str(attributes.get("openinference.span.kind", "LLM")).upper(), "other")
+    if kind == "model" and "._prepare" in span.name:  # LlamaIndex calls every method of a model's class a model call
+        return Step("other")
     given, returned = attributes.get("input.value"), attributes.get("output.value")
     if kind == "tool":
         call_id = text(attributes, "tool_call.id", "tool.id")

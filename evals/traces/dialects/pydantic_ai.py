@@ -1,5 +1,6 @@
 """What Pydantic AI and Logfire add to the GenAI convention, and their older formats."""
 
+from itertools import takewhile
 from typing import Any
 
 from ..content.damage import CUT, decode
@@ -15,18 +16,25 @@ def read(span: Span) -> Step | None:
     attributes = span.attributes
     if "logfire.json_schema" not in attributes and "logfire.msg" not in attributes and span.scope != "pydantic-ai":
         return None
+    if attributes.get("logfire.span_type") == "pending_span":  # a span that has only begun
+        return Step("other")
     if "gen_ai.tool.name" in attributes:
         name, call_id = text(attributes, "gen_ai.tool.name"), text(attributes, "gen_ai.tool.call.id")
         return Step("tool", outputs=(attributes.get("tool_response"),), name=name, call_id=call_id)
     if "pydantic_ai.all_messages" in attributes or "all_messages_events" in attributes:
-        history = attributes.get("pydantic_ai.all_messages")
+        history = first(attributes, "pydantic_ai.all_messages", "all_messages_events")
         return Step("agent", outputs=(history, attributes.get("final_result")), setting=_SETTING)
-    if "request_data" in attributes:
-        return _client_call(attributes)
-    if attributes.get("gen_ai.operation.name") != "chat":
+    model = text(mapping(attributes.get("request_data")), "model")
+    if attributes.get("gen_ai.operation.name", "chat" if model and "embed" not in model else None) != "chat":
         return None
+    # The other keys are from Logfire's instrumentation of the OpenAI and Anthropic clients and of the Agents SDK.
     messages, choices = _listed_events(attributes)
-    return Step("model", (messages,), (choices,), setting=_SETTING)
+    response = mapping(attributes.get("response_data"))
+    streamed = response.get("combined_chunk_content")
+    reply = {"role": "assistant", "content": streamed} if streamed else response.get("message")
+    inputs = (messages, attributes.get("raw_input"), attributes.get("request_data"))
+    step = Step("model", inputs, (choices, reply, attributes.get("response")), name=model, setting=_SETTING)
+    return with_usage(step, mapping(response.get("usage")))
 
 
 def _listed_events(attributes: dict[str, Any]) -> tuple[list[Any] | None, list[Any] | None]:
@@ -36,24 +44,11 @@ def _listed_events(attributes: dict[str, Any]) -> tuple[list[Any] | None, list[A
     messages, choices = read_events([Event(_event_name(event), event) for event in events])
     if events and CUT in events[-1]:
         return [*(messages or ()), {CUT: True}], None
-    return messages, choices
+    if choices or not messages:
+        return messages, choices
+    replies = list(takewhile(lambda message: message.get("role") == "assistant", reversed(messages)))
+    return messages[: len(messages) - len(replies)], replies[::-1] or None
 
 
 def _event_name(event: dict[str, Any]) -> str:
     return str(event.get("event.name") or f"gen_ai.{event.get('role')}.message")
-
-
-def _client_call(attributes: dict[str, Any]) -> Step:
-    """Logfire's instrumentation of the OpenAI and Anthropic clients."""
-    request, response = attributes["request_data"], mapping(attributes.get("response_data"))
-    streamed = response.get("combined_chunk_content")
-    reply = first(response, "message") or (streamed and {"role": "assistant", "content": streamed}) or None
-    if reply is None and mapping(request).get("stream") and "response_data" not in attributes:
-        return Step("other")  # the reply comes in a record of its own, which repeats the request
-    name = text(mapping(request), "model")
-    step = Step("model", (request,), (reply,), name=name)
-    if "embedding" in (name or ""):
-        return Step("other")
-    messages, choices = _listed_events(attributes)
-    step.inputs, step.outputs = (*step.inputs, messages), (*step.outputs, choices)
-    return with_usage(step, mapping(response.get("usage")))

@@ -11,6 +11,8 @@ def read(span: Span) -> Step | None:
         return None
     if "event_loop.cycle_id" in attributes:  # it repeats the model's messages
         return Step("other")
+    if "system_prompt" in attributes:
+        return Step("agent", system=attributes["system_prompt"])
     if "gen_ai.tool.name" not in attributes and "tool.name" not in attributes:
         return None
     # On a tool's span the tool message holds the arguments, and the choice holds the result.

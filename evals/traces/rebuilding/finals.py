@@ -37,13 +37,17 @@ def _may_be_final(call: Call, tree: Tree, historian: Historian) -> bool:
         return True
     if call.reply.calls or (call.step.error is not None and not call.reply.is_whole):
         return False
-    reply = historian.reply(call)
-    if not call.may_lack_calls or (reply.is_whole and reply is not call.reply):
-        return bool(reply.text.strip()) and not reply.calls
-    # The reply may be incomplete, so only what happened next shows whether it called a tool.
-    reason = (call.known("finish_reason") or "").lower()
-    if reply.calls or "tool" in reason or "function" in reason:
+    reply, reason = historian.reply(call), (call.known("finish_reason") or "").lower()
+    stopped_for_tool = "tool" in reason or "function" in reason
+    if reply.calls or (stopped_for_tool and (call.later or any(historian.repeats(call)))):
         return False
+    if not call.may_lack_calls or (reply.is_whole and reply is not call.reply):
+        return bool(reply.text.strip())
+    # The reply may be incomplete, so only what happened next shows whether it called a tool.
+    if stopped_for_tool:
+        return False
+    if not call.prompt.loss and any(later.prompt == call.prompt for later in historian.repeats(call)):
+        return False  # it was sent again, or its stream was recorded apart
     return not (call.later and any(tree.sources(call.later.step, since=call.step.start)))
 
 

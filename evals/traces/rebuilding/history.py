@@ -1,9 +1,9 @@
 """What a model had read when it replied. Its own input says, unless that was hidden, cut or kept by the provider."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from groundwire import Message
 
@@ -15,6 +15,8 @@ from .replies import Reply, read_reply
 from .tree import Tree
 
 _NEARBY_CALLS = 8
+_MOST_CARRIED = 2000
+"""Messages carried over from earlier calls, so that a session id that everyone shares stays cheap."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,7 @@ class Historian:
         self._before_in_session: dict[Call, Call] = {}
         self._issuers: defaultdict[str, list[Call]] = defaultdict(list)
         self._requested: set[tuple[str, str]] = set()
-        self._by_opening: dict[str | None, list[Call]] | None = None
+        self._by_opening: dict[tuple[str | None, str | None], list[Call]] | None = None
         by_id: dict[str | None, Call] = {}
         by_session: dict[str, Call] = {}
         for call in calls:
@@ -81,6 +83,9 @@ class Historian:
         history, reply = self._history(call), self.reply(call)
         own = [message for message in reply.before if message not in history.messages]
         messages = self._without_echoes(history.messages + own)
+        if not any(message.role == "system" for message in messages):  # it may be on the agent's span alone
+            system = next((span.system for span in self.wrappers(call) if span.system), None)
+            messages[:0] = read_transcript(system, "system", call.limits).whole if system else ()
         messages += self._unrequested(call, messages)
         loss = history.loss or (reply.loss if reply.before else None)
         if call.step.kind == "agent" and not loss:
@@ -116,7 +121,7 @@ class Historian:
             earlier = [issuer for issuer in issuers if issuer.step.start < call.step.start]
             return before if before in earlier or not earlier else earlier[-1]
         # Once a session has sent tool results on their own, its next question is sent on its own too.
-        return before if before and before.opening is None and not self._loss(before) else None
+        return before if before and before.opening is None else None
 
     def _loss(self, call: Call) -> Loss | None:
         """Results that went missing leave no mark but the calls that asked for them."""
@@ -143,7 +148,10 @@ class Historian:
 
     def _through_reply(self, call: Call) -> History:
         history, reply = self._histories[call], self.reply(call)
-        return History([*history.messages, *reply.before, reply.message], history.loss)
+        messages = [*history.messages, *reply.before, reply.message]
+        if len(messages) > (most := _MOST_CARRIED // 10 if history.loss else _MOST_CARRIED):
+            return History(messages[-most:], history.loss or "unlinked")
+        return History(messages, history.loss)
 
     def _restore(self, call: Call, before: Call | None) -> History:
         """Piece together an input that was hidden or cut."""
@@ -231,10 +239,10 @@ class Historian:
         if self._by_opening is None:
             self._by_opening = defaultdict(list)
             for each in self._calls:
-                self._by_opening[each.opening].append(each)
-        same = self._by_opening[call.opening]
-        later = (other for other in same[same.index(call) + 1 :] if other.session == call.session)
-        return islice(later, _NEARBY_CALLS)
+                self._by_opening[each.session, each.opening].append(each)
+        same = self._by_opening[call.session, call.opening]
+        position = bisect_left(same, call.step.start, key=lambda other: other.step.start)
+        return (other for other in same[position : position + _NEARBY_CALLS] if other is not call)
 
     def _unrequested(self, call: Call, messages: list[Message]) -> list[Message]:
         """Retrieved documents, and the results of tools that the application ran unasked, since the last answer."""

@@ -52,6 +52,8 @@ def _guard_links(span: Step) -> Iterator[Link]:
 def _call_links(step: Step, *, has_session: bool) -> Iterator[Link]:
     start, end = step.start - CLOCK_SLACK, step.end + CLOCK_SLACK
     reply = read_reply(step.outputs)
+    if step.is_stray or not (step.is_log or step.outputs):
+        yield Link(f"service {step.service}", False, step.start, step.end)
     if reply.text:
         yield Link(text_digest(reply.text), True, start, end)
     if step.input_tokens:

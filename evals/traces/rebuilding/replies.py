@@ -37,11 +37,15 @@ def read_reply(payloads: Iterable[Any], limits: Collection[int] = ()) -> Reply:
     best = Reply()
     for payload in payloads:
         reply = _reply(read_transcript(payload, "assistant", limits))
-        if reply.is_whole and (reply.text or reply.calls):
+        if reply.is_whole and (reply.text or reply.calls) and not reply.is_bare:
             return reply
-        if reply.calls or not (best.calls or best.loss or best.is_whole):
-            best = reply
+        best = max(best, reply, key=_worth)
     return best
+
+
+def _worth(reply: Reply) -> tuple[bool, ...]:
+    """Bare text may be how a framework prints a reply, so a record of tool calls counts for more."""
+    return bool(reply.calls), reply.is_whole and bool(reply.text), bool(reply.loss), reply.is_whole
 
 
 def _reply(transcript: Transcript) -> Reply:

@@ -3,31 +3,30 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from operator import attrgetter
 
 from ..steps import Step
+from .logs import Key, join_logs
 
 _DEEPEST = 200
 """Also ends a walk round a cycle of parents."""
 _MOST_SOURCES = 2000
 
-Key = tuple[str, str]
 _start = attrgetter("start")
 
 
 class Tree:
     def __init__(self, steps: Iterable[Step]) -> None:
         self._by_id: dict[Key, Step] = {}
-        logs: defaultdict[Key, list[Step]] = defaultdict(list)
+        logs = []
         for step in steps:
             key = step.trace_id, step.span_id
             if step.is_log:
-                logs[key].append(step)
+                logs.append(step)
             elif (known := self._by_id.setdefault(key, step)) is not step:
                 self._by_id[key] = _merged(known, step)
-        for key, records in logs.items():
-            self._join(key, records)
+        if logs:
+            join_logs(self._by_id, logs)
         self.steps = sorted(self._by_id.values(), key=attrgetter("start", "trace_id", "span_id"))
         self._ancestors: dict[Key, list[Step]] = {}
         self._sessions: dict[str, set[str]] = defaultdict(set)
@@ -84,22 +83,6 @@ class Tree:
             if self.enclosing_tool(source) is self.enclosing_tool(step) and self.session(source) == self.session(step):
                 yield source
 
-    def _join(self, key: Key, records: list[Step]) -> None:
-        """Log records describe their span if it is a model call. Otherwise they are calls made within it."""
-        span = self._by_id.get(key)
-        if span and span.kind not in ("model", "other", "chain", "agent"):
-            span.outputs += tuple(output for record in records for output in record.outputs)
-            return
-        rounds = _rounds([record for record in records if record.kind == "model"])
-        if span and span.kind == "model" and len(rounds) == 1:
-            span.absorb(rounds[0])
-            span.longest, span.looks_cut = max((step.longest, step.looks_cut) for step in (span, rounds[0]))
-            return
-        for number, call in enumerate(call for call in rounds if call.outputs):
-            if span or number:
-                call.span_id, call.parent_id = f"{call.span_id}-{number + 1}", call.span_id
-            self._by_id[call.trace_id, call.span_id] = call
-
 
 def _merged(one: Step, other: Step) -> Step:
     """A span that was exported twice. One copy may hold content that the other lacks."""
@@ -108,27 +91,3 @@ def _merged(one: Step, other: Step) -> Step:
     if (one.inputs, one.outputs) != (other.inputs, other.outputs):
         one.absorb(other)
     return one
-
-
-def _rounds(records: list[Step]) -> list[Step]:
-    """One step for each run of records that ends with a reply."""
-    rounds: list[Step] = []
-    moment: list[Step] = []
-    for record in sorted(records, key=lambda record: (record.start, bool(record.outputs))):
-        moment = moment if moment and moment[0].start == record.start else []
-        if any((record.inputs, record.outputs) == (seen.inputs, seen.outputs) for seen in moment[-_DEEPEST:]):
-            continue
-        moment.append(record)
-        if not rounds or (rounds[-1].outputs and (record.inputs or record.outputs)):
-            rounds.append(replace(record, inputs=(), outputs=(), is_log=False))
-        _extend(rounds[-1], record)
-    return rounds
-
-
-def _extend(call: Step, record: Step) -> None:
-    """Lists are further messages of one input; anything else is another record of the whole of it."""
-    inputs = call.inputs
-    call.absorb(record)
-    call.end, call.is_log = max(call.end, record.end), False
-    if len(inputs) == len(record.inputs) == 1 and isinstance(inputs[0], list) and isinstance(record.inputs[0], list):
-        call.inputs = (inputs[0] + record.inputs[0],)
