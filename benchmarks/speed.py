@@ -132,16 +132,17 @@ def growth(guard):
 
 
 def imports():
-    def seconds(module):
+    def seconds(code):
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([sys.executable, "-c", f"import {module}"], check=True)
+        subprocess.run([sys.executable, "-c", code], check=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
-    rounds = [[seconds(module) for module in ("sys", "groundwire", "langchain.agents")] for _ in range(7)]
+    programs = ("pass", "from groundwire import Guard", "import langchain.agents")
+    rounds = [list(map(seconds, programs)) for _ in range(7)]
     bare, ours, theirs = map(statistics.median, zip(*rounds, strict=True))
     ours, theirs = ours - bare, theirs - bare
-    print(f"import groundwire {1000 * ours:.0f} ms, langchain.agents {1000 * theirs:.0f} ms  {ours / theirs:.2f}x")
+    print(f"importing Guard {1000 * ours:.0f} ms, langchain.agents {1000 * theirs:.0f} ms  {ours / theirs:.2f}x")
 
 
 def main():

@@ -15,6 +15,8 @@ jobs:
         with:
           python-version: "3.11"
       - run: make evals
+      - run: cat examples/*/evals/results/latest.md >> "$GITHUB_STEP_SUMMARY"
+        if: always()
       - uses: actions/upload-artifact@v4
         if: always()
         with:
