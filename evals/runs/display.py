@@ -10,31 +10,32 @@ from ..diagnostics import diagnose, printable
 from .formatting import describe_change, dollars, label, number, percent
 from .records import CaseRecord, RunRecord, SuiteRecord
 
-_STYLES = {"pass": "bold green", "fail": "bold red", "error": "bold red", "skipped": "dim", "incomplete": "bold red"}
+_STYLES = {"pass": "bold green", "warning": "bold yellow", "skipped": "dim"}
 _MOST_LINES = 20
 _MOST_TOLERATED = 5
 
 
 def describe_suite(suite: SuiteRecord) -> Text:
-    style = "bold yellow" if suite.advisory and suite.status in ("fail", "error") else _STYLES[suite.status]
-    heading = Text.assemble(
-        (f"{suite.status:8}", style), (printable(suite.name), "bold"), (f" ({label(suite)})", "dim")
-    )
+    status = "warning" if suite.advisory and suite.status in ("fail", "error") else suite.status
+    heading = Text.assemble((f"{status:8}", _STYLES.get(status, "bold red")), (printable(suite.name), "bold"))
+    if label(suite) != suite.name:
+        heading.append(f" ({label(suite).removeprefix(f'{suite.name}, ')})", "dim")
     if suite.status == "skipped":
         return heading.append(f": {suite.reason}")
     if suite.total:
         heading.append(f": {suite.passed:,} of {suite.total:,} passed ({percent(suite.passed / suite.total)})")
     lines = [heading, *(Text(f"{'':8}{printable(line)}") for line in _remarks(suite))]
     if suite.blocks:
-        lines += [_diagnose(case) for case in suite.misses[:_MOST_LINES] if case.verdict and case.verdict["findings"]]
+        found = [_diagnose(case) for case in suite.misses[:_MOST_LINES] if case.verdict and case.verdict["findings"]]
+        lines += [Text(), *found] if found else []
     return Text("\n").join(lines)
 
 
 def describe_run(run: RunRecord) -> Text:
     facts = [f"policy {run.policy}", f"data {printable(run.data_version or run.data_digest)}"]
     facts += [f"spent {dollars(run.spent)}"] if run.spent else []
-    reason = printable(run.reason) or "every gate held"
-    return Text.assemble((run.status, _STYLES[run.status]), f": {reason} ({', '.join(facts)})")
+    reason = printable(run.reason) or "no suite fails the build"
+    return Text.assemble((run.status, _STYLES.get(run.status, "bold red")), f": {reason} ({', '.join(facts)})")
 
 
 def _remarks(suite: SuiteRecord) -> Iterator[str]:
@@ -61,4 +62,4 @@ def _diagnose(case: CaseRecord) -> Text:
     assert case.verdict
     findings = tuple(Finding(**finding) for finding in case.verdict["findings"])
     name = ", ".join(filter(None, (case.verdict["place"], f"case {case.name}")))
-    return Text("\n") + diagnose(Verdict(case.verdict["answer"], "", {}, findings), name)
+    return diagnose(Verdict(case.verdict["answer"], "", {}, findings), name)

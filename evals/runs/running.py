@@ -17,7 +17,7 @@ from ..results import InputError
 from ..suites.budget import Budget
 from ..suites.case import Case
 from ..suites.configuration import Configuration
-from ..suites.context import Context
+from ..suites.context import Context, allow_imports
 from ..suites.suite import Suite
 from ..terminal import load_guard
 from . import baselines, gates
@@ -45,6 +45,7 @@ class Runner:
         self.options = options
         own_policy = path.parent / configuration.policy if configuration.policy else None
         policy = options.policy or own_policy or find_policy(path.resolve().parent)
+        allow_imports(path.parent, configuration.import_paths)  # for the policy's own graders too
         self.context = Context(
             guard=load_guard(policy) if policy else Guard(),
             folder=path.parent,

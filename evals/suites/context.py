@@ -4,7 +4,7 @@ import glob
 import os
 import pkgutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -16,6 +16,11 @@ from ..replay.prices import Prices
 from ..results import InputError
 from .budget import Budget
 from .case import Case
+
+
+def allow_imports(folder: Path, paths: Sequence[str]) -> None:
+    folders = [str((folder / path).resolve()) for path in paths]
+    sys.path[:0] = [folder for folder in folders if folder not in sys.path]
 
 
 @dataclass(slots=True)
@@ -39,29 +44,31 @@ class Context:
         """The runner drops other cases anyway. Ask first when a case is costly."""
         return not self.selected or any(case_id == wanted or fnmatchcase(case_id, wanted) for wanted in self.selected)
 
-    def files(self, patterns: Iterable[str]) -> list[Path]:
-        """The files that these names, folders and globs stand for. Each must match something."""
+    def files(self, patterns: Iterable[str], *, skip: Collection[str] = (".md", ".py", ".pyc")) -> list[Path]:
+        """The files that these names, folders and globs stand for. Each must match something.
+
+        `skip` lists the suffixes to leave out of a folder.
+        """
         found: dict[Path, None] = {}
         for pattern in patterns:
-            if not (matches := self.find(pattern)):
+            if not (matches := self._find(pattern, skip)):
                 raise InputError(f"{self.folder / pattern}: no such file")
             found.update(dict.fromkeys(matches))
         self.inputs.update(found)
         return list(found)
 
-    def find(self, pattern: str) -> list[Path]:
+    def _find(self, pattern: str, skip: Collection[str]) -> list[Path]:
         """In order of name, without hidden files."""
         path = self.folder / pattern
         if path.is_file():
             return [path]
-        root, pattern = (path, "**/*") if path.is_dir() else (self.folder, pattern)
+        root, pattern, skip = (path, "**/*", skip) if path.is_dir() else (self.folder, pattern, ())
         names = sorted(glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207 - it takes absolute patterns
-        return [root / name for name in names if (root / name).is_file()]
+        return [root / name for name in names if (root / name).is_file() and Path(name).suffix not in skip]
 
     def load(self, reference: str) -> Any:
         """The user's object named `package.module:name`."""
-        folders = [str((self.folder / path).resolve()) for path in self.import_paths]
-        sys.path[:0] = [folder for folder in folders if folder not in sys.path]
+        allow_imports(self.folder, self.import_paths)
         try:
             return pkgutil.resolve_name(reference)
         except (Exception, SystemExit) as error:  # importing runs the user's code

@@ -125,7 +125,7 @@ def _direction(original: Original, figure: Figure) -> re.Match[str] | None:
 @cache
 def _opposites() -> Mapping[str, str]:
     pairs = [pair for table in languages.tables("mutation").values() for pair in table["opposites"]]
-    return {**{first: second for first, second in pairs}, **{second: first for first, second in pairs}}
+    return dict(pairs) | {second: first for first, second in pairs}
 
 
 def swap_values(original: Original) -> Iterator[Mutant]:

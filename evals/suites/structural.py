@@ -46,7 +46,7 @@ class Structural(Suite):
 
     def run(self, context: Context) -> Iterator[Case]:
         documents = dict(self._documents(context))
-        sources = [path for path in context.files(self.sources) if path.suffix in (".py", ".pyi")]
+        sources = [path for path in context.files(self.sources, skip=[".pyc"]) if path.suffix in (".py", ".pyi")]
         project = _Project(context.folder / self.root, sources)
         for name, text in documents.items():
             folder, lines = (context.folder / name).parent, dict[Reference, int]()
@@ -61,14 +61,14 @@ class Structural(Suite):
                     )
                     yield _case(label, fault and f"line {line}: {fault}")
         whole = "\n".join(documents.values())
-        for path in context.files(self.required):
+        for path in context.files(self.required, skip=[".pyc"]):
             name = _relative(path, project.root)
             yield _case(f"listed {name}", "" if _lists(whole, name) else "no document names this file")
         for fact in self.facts:
             yield _case(f"fact {fact}", "" if _states(whole, fact) else "no document says this")
 
     def _documents(self, context: Context) -> Iterator[tuple[str, str]]:
-        for path in context.files(self.paths):
+        for path in context.files(self.paths, skip=[".pyc"]):
             with open_text(path) as stream:
                 yield _relative(path, context.folder), stream.read()
         for reference in self.prompts:

@@ -31,7 +31,7 @@ class Golden(Settings):
     input: Mapping[str, Any] = {}
     json_schema: str | Mapping[str, Any] | None = Field(default=None, alias="schema")
     model: str | None = None
-    expect: Assertions = {}
+    expect: Assertions = Field(default_factory=dict)
     artifact: bool = False
     """Check a LangChain tool's artifact in place of its content."""
     raises: str | None = None
