@@ -127,8 +127,6 @@ def _take_suffixes(scan: Scan, figure: Figure, after: Neighbour) -> None:
         term, end = measure_after(scan, figure)
         if "of" in term.roles and figure.scale > 1000 and scan.after(end)[0].currencies:
             term, end = scan.after(end)  # 3 millions d'euros
-    if end == figure.end:
-        return
     if (term.currencies or term.unit or figure.end == figure.start) and _take_measure(scan, figure, term, end):
         term, end = scan.after(figure.end)
         if term.roles and figure.unit and add_tail(figure, term, end, ONE):

@@ -35,6 +35,8 @@ def compounded(scan: Scan, left: Figure, right: Figure) -> Figure | None:
     larger, smaller = _unit(scan, left), _unit(scan, right)
     if left.unit is UNITS["h"] and _is_bare_minutes(scan, left, right):
         smaller = smaller or UNITS["min"]  # 1h30
+    if left.unit is UNITS["ft"] and not smaller and scan.lower.startswith(" in", right.end):
+        smaller = UNITS["inch"]
     if not larger or not smaller or smaller.name not in _SMALLER.get(larger.name, ()) or left.step < ONE:
         return None
     if right.value / right.scale * _size(smaller) >= _size(larger):

@@ -7,7 +7,7 @@ from .figure import ONE, Figure
 from .identifiers import as_identifier
 from .loose import add_hour
 from .moments import Moment
-from .scan import NOTHING, Neighbour, Scan
+from .scan import Neighbour, Scan
 from .times import CUES, read_hour
 from .words import add_tail
 
@@ -37,9 +37,8 @@ def read_in_context(scan: Scan, number: Figure, last: Figure | None) -> Figure:
         return code
     if "at_hour" in previous.roles and not scan.char(end + 1).isalpha():
         add_hour(number)
-    if "not_counted" in following.roles:
-        number.claim = False
-    elif (previous is not NOTHING or (last and start - last.end < 4)) and is_aside(scan, number, previous, last):
+    has_lead = previous.roles or (last and start - last.end < 4)
+    if "not_counted" in following.roles or (has_lead and is_aside(scan, number, previous, last)):
         number.claim = False
     return number
 

@@ -93,6 +93,8 @@ def read_quarter(scan: Scan, start: int) -> Figure | None:
 def read_named_date(scan: Scan, number: Figure, before: Neighbour, after: Neighbour) -> Figure | None:
     """The date that a whole number is the day or the year of."""
     is_day = 1 <= number.value <= 31
+    if not is_day and len(number.code) != 4 and scan.lower[number.start - 1] == " ":
+        return None
     may_lead = after[0].month or after[0].roles or scan.char(number.end) == "."
     if is_day and may_lead and (date := _day_first(scan, number)):
         return date

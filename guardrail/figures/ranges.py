@@ -1,104 +1,85 @@
 """Two neighbouring figures as the ends of a range, which share what only one of them states."""
 
-from collections.abc import Iterable
-
 from .amounts import negate, widen
-from .figure import ONE, ZERO, Figure, Unit
-from .loose import is_small_integer
-from .measures import UNITS
-from .moments import Moment
-from .scan import Scan
+from .figure import ONE, Figure, Unit
+from .periods import is_period
+from .scan import NOTHING, Scan
 from .words import multiply
 
 _DASHES = ("-", "–", "—", "−", "‒", "~", "--", "..")
 _AMOUNTS = ("quantity", "money", "percent")
-_LONGEST_GAP = 12
+_RATING_TOPS = (5, 10)
 
 
 def ranged(scan: Scan, left: Figure, right: Figure) -> Figure | None:
     """The range from one figure to the next, if the words between them make one."""
-    gap = scan.lower[left.end : right.start] if right.start - left.end < _LONGEST_GAP else "\n"
-    joiner = gap.strip(" ").removeprefix(". ").lstrip(".") or gap.strip(" ")
-    if joiner not in _DASHES and not _is_range_word(scan, left, right, joiner.strip("- ")):
+    gap = scan.lower[left.end : right.start]
+    joiner = gap.strip(" ").lstrip(". ") or gap  # the dot of "3. bis 5. März"
+    is_dash = joiner in _DASHES
+    if not (is_dash or _is_range_word(scan, left, right, joiner.strip("- "))) or "()" in (left.sign, right.sign):
         return None
-    is_tight = gap in _DASHES
-    if _is_hour(left) and _is_hour(right) and _follows_opening(scan, left):
-        _make_hour(right, (int(right.value), int(right.value) + 12)[: 1 + (right.value < 12)])
-    if "()" in (left.sign, right.sign):
-        return None
-    if left.kind in _AMOUNTS and right.kind in _AMOUNTS:
-        is_range = _share_measure(scan, left, right, is_tight, is_spaced_dash=joiner in _DASHES and not is_tight)
-    elif right.kind == "time":
-        is_range = _share_half_of_day(
-            left, right, is_24_hour=len(right.moments) == 1 and scan.char(right.end - 1) in "0123456789h"
-        )
-    else:
-        is_range = right.kind == "date" and _share_month(left, right, is_day_first=scan.char(right.start).isdigit())
-    if not is_range:
-        return None
-    if left.kind == "quantity" and _is_rating_scale(scan, left, right):
-        left.claim = right.claim = False
-    elif left.kind != "time" or left.spelled == right.spelled:
-        left.claim = right.claim = left.claim or right.claim
-    figure = Figure(
-        "range", left.start, right.end, ends=(left, right), hedge=left.hedge, claim=left.claim or right.claim
+    is_tight = is_dash and " " not in gap
+    if not is_period(scan, left, right, is_tight=is_tight):
+        if not _share_measure(scan, left, right, is_tight=is_tight, is_spaced_dash=is_dash and not is_tight):
+            return None
+        _share_scale(left, right, is_tight=is_tight)
+        _share_sign_and_hedge(scan, left, right)
+    is_claim = (left.claim or right.claim) and not _is_rating_scale(scan, left, right)
+    left.claim = right.claim = is_claim
+    return Figure(
+        "range",
+        left.start,
+        right.end,
+        currencies=right.currencies,
+        unit=right.unit,
+        hedge=left.hedge,
+        spelled=left.spelled and right.spelled,
+        ends=(left, right),
+        claim=is_claim,
     )
-    figure.currencies, figure.unit, figure.spelled = right.currencies, right.unit, left.spelled and right.spelled
-    return figure
 
 
 def _is_range_word(scan: Scan, left: Figure, right: Figure, word: str) -> bool:
-    term = scan.lexicon.terms.get(word)
-    if term and "to" in term.roles:
-        return True
-    if "and" in term.roles if term else not word and scan.after(right.start)[0].is_joined:
-        return "between" in scan.before(left.start, past_floor=True)[0].roles
-    return False
+    roles = scan.lexicon.terms.get(word, NOTHING).roles
+    is_and = "and" in roles or (not word and scan.after(right.start)[0].is_joined)
+    return "to" in roles or (is_and and "between" in scan.before(left.start, past_floor=True)[0].roles)
 
 
-def _share_measure(scan: Scan, left: Figure, right: Figure, is_tight: bool, *, is_spaced_dash: bool) -> bool:
-    is_bare = not (left.currencies or left.unit)
-    if not left.claim and not left.spelled:
+def _share_measure(scan: Scan, left: Figure, right: Figure, *, is_tight: bool, is_spaced_dash: bool) -> bool:
+    """Give both ends one currency or unit, and say whether they can be a range of amounts at all."""
+    if left.kind not in _AMOUNTS or right.kind not in _AMOUNTS or not (left.claim or left.spelled):
         return False
-    if len(left.code) == 4 and left.moments and not (is_tight and (right.unit or right.currencies)):
-        return _share_century(left, right, is_tight)
-    if is_bare and (right.currencies or right.unit):
-        if (right.currencies and not scan.char(right.start).isdigit() and not right.spelled) or right.sign == "()":
-            return False  # "Room 2 - $50"
-        if is_spaced_dash and not left.value < right.value / right.scale <= 10 * abs(left.value):
-            return False
-        left.kind, left.currencies, left.unit = right.kind, right.currencies, right.unit
-        left.moments, left.code = (), ""
-    elif not is_bare and not (right.currencies or right.unit):
-        if not is_tight and (right.scale == ONE or is_spaced_dash):
-            return False
-        right.kind, right.currencies, right.unit = left.kind, left.currencies, left.unit
-        right.moments, right.code = (), ""
-    elif left.kind != right.kind or (left.unit and right.unit and not _are_alike(left.unit, right.unit)):
-        return False
-    if left.scale == ONE < right.scale:
-        _share_scale(left, right, is_tight)
-    if (
-        right.sign == "-"
-        and not left.sign
-        and not scan.char(right.end - 1).isdigit()
-        and scan.char(right.start).isdigit()
-    ):
-        negate(left)  # "5 to 10 below zero"
-    if (left.hedge or right.hedge) and not (left.hedge and right.hedge):
-        for end in (left, right):
-            end.hedge = end.hedge or "about"
-            widen(end)
-    return True
+    if _is_measured(left) == _is_measured(right):
+        is_year = len(left.code) == 4 and left.moments
+        return left.kind == right.kind and _are_alike(left.unit, right.unit) and not (is_year and right.scale > ONE)
+    if _is_measured(left):
+        source, bare = left, right
+        is_shared = is_tight or (right.scale > ONE and not is_spaced_dash)  # not "$5 to 30 people"
+    else:
+        source, bare = right, left
+        has_prefix = right.currencies and not right.spelled and not scan.char(right.start).isdigit()
+        is_far = not left.value < right.value / right.scale <= 10 * abs(left.value)
+        is_shared = is_tight or not (left.moments or (is_spaced_dash and is_far))  # not "Week 1 - 45%"
+        is_shared &= not has_prefix  # not "Room 2 - $50"
+    if is_shared:
+        bare.kind, bare.currencies, bare.unit = source.kind, source.currencies, source.unit
+        bare.moments, bare.code = (), ""
+    return is_shared
 
 
-def _are_alike(first: Unit, second: Unit) -> bool:
+def _is_measured(figure: Figure) -> bool:
+    return bool(figure.currencies or figure.unit)
+
+
+def _are_alike(first: Unit | None, second: Unit | None) -> bool:
     """A rise "by 25 bp to 4.75%" is no range."""
-    return first == second or first.dimension == second.dimension != "ratio"
+    return not first or not second or first == second or first.dimension == second.dimension != "ratio"
 
 
-def _share_scale(left: Figure, right: Figure, is_tight: bool) -> None:
+def _share_scale(left: Figure, right: Figure, *, is_tight: bool) -> None:
     """In "5 to 7 million" both are millions. In "900 to 1.2 million" the first is more likely as written."""
+    if left.scale > ONE or right.scale == ONE:
+        return
     plain = left.readings
     is_shared = left.value * right.scale <= right.value * (1 if is_tight else 10)
     multiply(left, right.scale, left.end)
@@ -108,67 +89,16 @@ def _share_scale(left: Figure, right: Figure, is_tight: bool) -> None:
         left.alternatives += plain
 
 
-def _share_century(left: Figure, right: Figure, is_tight: bool) -> bool:
-    """Years, of which the second may be short, as in "2023-24"."""
-    if right.currencies or right.unit or right.scale != ONE:
-        return False
-    if is_tight and right.end - right.start == 2 and right.value > left.value % 100:
-        right.alternatives = right.readings
-        right.value += left.value // 100 * 100
-        right.moments = tuple(moment._replace(year=int(right.value)) for moment in left.moments)
-    return is_tight or bool(right.moments)
-
-
-def _share_half_of_day(left: Figure, right: Figure, *, is_24_hour: bool) -> bool:
-    """In "9-11 am" the first is an hour too, and no later than the second."""
-    if left.kind == "time":
-        left.moments = left.moments[:1] if is_24_hour else left.moments
-        return True
-    if left.parts and left.moments:  # de 9h30 à 18h
-        left.kind, left.value, left.unit, left.parts, left.moments = "time", ZERO, None, (), left.moments[:1]
-        return True
-    if not _is_hour(left) or (left.unit and not is_24_hour):
-        return False
-    hour, last = int(left.value), right.moments[0].hour or 24
-    hours = [hour] if hour > 12 or is_24_hour else [hour % 12 + 12, hour % 12]
-    if len(right.moments) == 1:
-        hours = [each for each in hours if each <= last][:1] or hours
-    _make_hour(left, hours)
-    return True
-
-
-def _make_hour(figure: Figure, hours: Iterable[int]) -> None:
-    figure.kind, figure.value, figure.code, figure.unit = "time", ZERO, "", None
-    figure.moments = tuple(Moment(hour=hour % 24, minute=0) for hour in hours)
-
-
-def _follows_opening(scan: Scan, figure: Figure) -> bool:
-    term, start = scan.before(figure.start, past_floor=True)
-    if "between" in term.roles:
-        term = scan.before(start, past_floor=True)[0]
-    return "opening" in term.roles
-
-
-def _share_month(left: Figure, right: Figure, *, is_day_first: bool) -> bool:
-    """In "5-7 March" the first is a day too."""
-    if left.kind == "date":
-        return True
-    last = right.moments[0].day
-    if not last or not (is_day_first or right.spelled or left.kind == "ordinal") or not _is_plain(left, last):
-        return False
-    left.moments = tuple(moment._replace(day=int(left.value)) for moment in right.moments)
-    left.kind, left.value, left.code = "date", ZERO, ""
-    return True
-
-
-def _is_plain(figure: Figure, limit: int) -> bool:
-    return is_small_integer(figure, limit) and (figure.claim or figure.spelled)
-
-
-def _is_hour(figure: Figure) -> bool:
-    return _is_plain(figure, 24) or (figure.unit is UNITS["h"] and figure.step == ONE and 0 < figure.value <= 24)
+def _share_sign_and_hedge(scan: Scan, left: Figure, right: Figure) -> None:
+    if not left.sign and "below_zero" in scan.before(right.end, past_floor=True)[0].roles:
+        left.sign = "-"
+        negate(left)
+    if bool(left.hedge) != bool(right.hedge):
+        for end in (left, right):
+            end.hedge = end.hedge or "about"
+            widen(end)
 
 
 def _is_rating_scale(scan: Scan, left: Figure, right: Figure) -> bool:
     """As in "from 1 to 5 stars"."""
-    return left.value <= 1 and right.value in (5, 10) and "rating" in scan.after(right.end)[0].roles
+    return left.value <= 1 and right.value in _RATING_TOPS and "rating" in scan.after(right.end)[0].roles

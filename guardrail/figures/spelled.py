@@ -4,13 +4,14 @@ import re
 from decimal import Decimal
 
 from .context import read_in_context
-from .figure import ONE, Figure
+from .figure import Figure
 from .lexicon import VULGAR_FRACTIONS
 from .measures import UNITS
 from .numerals import read_vulgar_fraction
 from .scan import Scan
+from .terms import Term
 from .times import read_named_time
-from .words import read_words
+from .words import is_fraction, read_words
 
 _WORD = re.compile(r"[^\W\d_]++")
 _HUNDRED = Decimal(100)
@@ -38,29 +39,31 @@ def read_spelled(scan: Scan, start: int, last: Figure | None) -> Figure | None:
     number = read_words(scan, start)
     if not number:
         return read_named_time(scan, start)
-    word = _WORD.findall(scan.lower, start, start + 40)[0]
-    name = scan.name_at(word, start)
-    if (name and name[1] >= number.end) or "_" in (scan.char(start - 1), scan.char(number.end)):
-        return None
     previous = scan.before(start, past_floor=True)[0]
-    is_fraction, is_counted = 0 < number.value < ONE and number.step < ONE, number.end == start
-    if (is_counted and previous.roles & {"vague", "per"}) or (is_fraction and "definite" in previous.roles):
+    if _is_idiom(scan, number, previous):
         return None
-    is_weak, bare_end = not number.claim, number.end
+    is_weak, words_end = not number.claim, number.end
     figure = read_in_context(scan, number, last)
     if figure.kind == "ordinal":
         figure.claim &= _is_ranked(scan, figure)
-    elif figure.kind == "quantity" and figure.end == bare_end and is_fraction and not _has_decimals(scan, figure):
-        return None if is_weak else _as_share(scan, figure)
-    elif is_weak and not is_counted and figure.end == bare_end and not figure.sign:
-        if figure.value != 1 or "of" in scan.after(figure.end)[0].roles:
+    elif figure.kind == "quantity" and figure.end == words_end and not figure.sign:  # nothing measures it
+        if figure.end == start or (is_weak and (figure.value != 1 or "of" in scan.after(figure.end)[0].roles)):
             return None
-        figure.claim = figure.claim and "exactly" in previous.roles
-    return figure if figure.end > figure.start else None
+        if is_fraction(figure):
+            return _as_share(scan, figure)
+        figure.claim |= is_weak and "exactly" in previous.roles
+    return figure
 
 
-def _has_decimals(scan: Scan, figure: Figure) -> bool:
-    return scan.after(figure.start)[0].number == 0
+def _is_idiom(scan: Scan, number: Figure, previous: Term) -> bool:
+    """As in "think twice", "a few thousand" and "the second half"."""
+    start, end = number.start, number.end
+    name = scan.name_at(_WORD.findall(scan.lower, start, start + 40)[0], start)
+    if (name and name[1] >= end) or "_" in (scan.char(start - 1), scan.char(end)):
+        return True
+    if end == start:
+        return bool(previous.roles & {"vague", "per"})
+    return is_fraction(number) and "definite" in previous.roles
 
 
 def _is_ranked(scan: Scan, ordinal: Figure) -> bool:
@@ -73,9 +76,8 @@ def _is_ranked(scan: Scan, ordinal: Figure) -> bool:
 
 def _as_share(scan: Scan, fraction: Figure) -> Figure | None:
     """A bare fraction is a percentage, as loose as such words are. "A third party" and "after one quarter" are none."""
-    has_other_sense = (
-        scan.after(fraction.start)[0].fraction or "period" in scan.before(fraction.end, past_floor=True)[0].roles
-    )
+    last_word = scan.before(fraction.end, past_floor=True)[0]
+    has_other_sense = last_word.fraction or "period" in last_word.roles
     is_share = "of" in scan.after(fraction.end)[0].roles or "by" in scan.before(fraction.start)[0].roles
     fraction.claim = bool(is_share or fraction.hedge or not has_other_sense)
     fraction.kind, fraction.unit, fraction.value = "percent", UNITS["percent"], fraction.value * _HUNDRED

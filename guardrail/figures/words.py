@@ -10,7 +10,8 @@ from .terms import Term
 _ANY_SCALE = Decimal("1e15")
 _MOST_DECIMALS = 12
 _TENTH, _HALF = Decimal("0.1"), Decimal("0.5")
-_FRACTION_STEP = Decimal("0.01")
+_FRACTION_STEP = Decimal("0.02")
+"""Lets "a third" and "a quarter" stand for 0.33 and 0.25, and is the step of no decimal."""
 TAILS = {"and_a_half": _HALF, "and_a_quarter": Decimal("0.25"), "and_a_third": ONE / 3}
 
 
@@ -55,13 +56,18 @@ def measure_after(scan: Scan, figure: Figure) -> Neighbour:
     term, end = scan.after(figure.end)
     if figure.end == figure.start:
         return term, end
-    if figure.spelled and figure.step == _FRACTION_STEP:
+    if is_fraction(figure):
         whole, whole_end = scan.after(scan.skip(figure.end, "of"))
         if "indefinite" in whole.roles and (measure := scan.after(whole_end))[0].unit:
             return measure
         return (whole, whole_end) if whole.count == 1 else (term, end)
     is_own_number = "article" in term.roles or ((term.count or 1) > 1 and "also_singular" not in term.roles)
     return (NOTHING, figure.end) if is_own_number else (term, end)
+
+
+def is_fraction(figure: Figure) -> bool:
+    """Whether it was spelled as a part of a whole."""
+    return figure.spelled and figure.step == _FRACTION_STEP and figure.value < ONE
 
 
 def multiply(figure: Figure, scale: Decimal, end: int) -> None:
