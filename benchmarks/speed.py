@@ -103,7 +103,8 @@ def beside_the_peers(guard):
         name: build() for name, build in peers.items() if importlib.util.find_spec(name)
     }
     rounds = [
-        {name: milliseconds(run, messages) for name, run in contenders.items()} for messages in [turn() for _ in range(200)]
+        {name: milliseconds(run, messages) for name, run in contenders.items()}
+        for messages in [turn() for _ in range(200)]
     ]
     medians = {name: statistics.median(spent[name] for spent in rounds) for name in contenders}
     for name, spent in medians.items():
