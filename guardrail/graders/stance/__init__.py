@@ -1,26 +1,25 @@
 """The stance grader: an informational assistant states facts, and the user decides."""
 
-import json
-import re
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from ...conversation import Conversation
 from ...settings import Level, Settings
 from ...verdict import Finding, Severity
-from .phrases import find_phrases, words_of
-from .rules import PHRASE, RULES, Hit
+from .rules import PHRASE, RULES
 
-_JSON_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"(\s*+:)?')
+if TYPE_CHECKING:
+    from .semantic import Classifier
+
+_VERSION = "1"
 
 
 class Stance(Settings):
     """The `[stance]` table."""
 
     name: ClassVar[str] = "stance"
-    version: ClassVar[str] = "1"
 
     enabled: bool = True
     recommendation: Level = "error"
@@ -32,49 +31,57 @@ class Stance(Settings):
     legal: Level = "allow"
     phrases: tuple[str, ...] = ()
     """Wording that no answer may hold, even in a refusal or a quotation."""
+    semantic: bool = False
+    """Whether a model also looks for the paraphrases that the rules miss."""
+    semantic_model: str | None = None
+    """That model's encoder, as a hub name or a folder, when it is not the default."""
 
     @field_validator("phrases")
     @classmethod
     def _refuse_blank_phrases(cls, phrases: tuple[str, ...]) -> tuple[str, ...]:
-        if not all(map(words_of, phrases)):
-            raise ValueError("a phrase is blank")
+        for phrase in phrases:
+            if not any(map(str.isalnum, phrase)):
+                raise ValueError(f"the phrase {phrase!r} has no letter or digit")
         return phrases
 
+    @model_validator(mode="after")
+    def _load_model_now(self) -> Self:
+        """So that a missing extra or model stops the application when it starts, not at its first answer."""
+        if self.enabled:
+            self._classifier()
+        return self
+
+    @property
+    def version(self) -> str:
+        if not self.semantic:
+            return _VERSION
+        from . import semantic
+
+        return f"{_VERSION}+{semantic.version()}"
+
     def grade(self, conversation: Conversation) -> Iterator[Finding]:
+        from .search import Search
+
+        search = Search(conversation.question, self._rules(), self.phrases, self._classifier())
         answer = conversation.answer
-        for name, start, end in (
-            self._hits_in_json(conversation) if conversation.structured else self._hits(conversation.question, answer)
-        ):
+        for name, start, end in search.in_json(answer) if conversation.structured else search.in_text(answer):
             rule = RULES.get(name, PHRASE)
-            is_warning = name in RULES and getattr(self, name) == "warning"
-            severity: Severity = "warning" if is_warning else "error"
+            severity: Severity = "warning" if name in RULES and getattr(self, name) == "warning" else "error"
             yield Finding(self.name, name, start, end, answer[start:end], rule.message, severity, help=rule.help)
 
     def instructions(self) -> list[str]:
         lines = [RULES[name].instruction for name in self._rules()]
         if self.phrases:
-            lines.append(f"{PHRASE.instruction} {', '.join(f'“{phrase}”' for phrase in self.phrases)}.")
+            quoted = ", ".join(f'"{phrase}"' for phrase in self.phrases)
+            lines.append(f"{PHRASE.instruction} {quoted}.")
         return lines
 
     def _rules(self) -> list[str]:
         return [name for name in RULES if getattr(self, name) != "allow"]
 
-    def _hits(self, question: str, text: str) -> list[Hit]:
-        from .detection import detect
+    def _classifier(self) -> "Classifier | None":
+        if not self.semantic:
+            return None
+        from . import semantic
 
-        hits = detect(question, text, self._rules())
-        if self.phrases:
-            hits += (Hit("phrase", *span) for span in find_phrases(self.phrases, text))
-        return hits
-
-    def _hits_in_json(self, conversation: Conversation) -> Iterator[Hit]:
-        """Each string value is a text of its own. Where escapes shift the offsets, a hit takes the whole value."""
-        question = conversation.question
-        for string in _JSON_STRING.finditer(conversation.answer):
-            if not string[2]:
-                text, (start, end) = json.loads(f'"{string[1]}"', strict=False), string.span(1)
-                hits = self._hits(question, text)
-                if text == string[1]:
-                    yield from (Hit(hit.rule, start + hit.start, start + hit.end) for hit in hits)
-                else:
-                    yield from dict.fromkeys(Hit(hit.rule, start, end) for hit in hits)
+        return semantic.load(self.semantic_model or semantic.ENCODER)

@@ -1,7 +1,6 @@
 """The deterministic tier: find the cues that an answer asserts in its own voice."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from ...text.folding import fold
 from .clauses import REPLY
@@ -22,16 +21,20 @@ def detect(question: str, answer: str, rules: Iterable[str]) -> list[Hit]:
         for grammar in _languages_of(folded.text, answer, question)
         for hit in _Reading(fold(question).text, folded.text, grammar, rules).hits()
     ]
-    return _joined(hits, answer)
+    return _joined(hits, answer) if len(hits) > 1 else hits
 
 
-def _languages_of(folded: str, answer: str, question: str) -> Iterator[Grammar]:
+def _languages_of(folded: str, answer: str, question: str) -> list[Grammar]:
     """Each language whose script the answer uses, unless another with that script fits much better."""
-    present = [grammar for grammar in grammars() if grammar.script.search(folded)]
-    for grammar in present:
-        rivals = [other for other in present if other is not grammar and other.script == grammar.script]
-        if all(_fit(other, answer, question) <= 3 * _fit(grammar, answer, question) for other in rivals):
-            yield grammar
+    present = [grammar for grammar in grammars() if grammar.has_script_of(folded)]
+    if len(present) < 2:
+        return present
+    fits = {grammar: _fit(grammar, answer, question) for grammar in present}
+    return [
+        grammar
+        for grammar in present
+        if all(fits[other] <= 3 * fits[grammar] for other in present if other.script == grammar.script)
+    ]
 
 
 def _fit(grammar: Grammar, answer: str, question: str) -> int:
@@ -48,14 +51,10 @@ class _Reading:
         self._grammar, self._gates = grammar, grammar.gates(rules)
 
     def hits(self) -> Iterator[Hit]:
-        for index, cues in enumerate(self._gates.cues.candidates(self._answer.text, self._answer.spans)):
-            for cue in cues:
-                if not (cue.opening and index) and (not cue.asked or cue.asked in self._maybe_asked):
-                    yield from self._asserted(cue, index)
-
-    @cached_property
-    def _maybe_asked(self) -> set[str]:
-        return set().union(*self._gates.questions.candidates(self._question.text, self._question.spans))
+        maybe_asked = {text for _, text in self._gates.questions.candidates(self._question.text, self._question.spans)}
+        for index, cue in self._gates.cues.candidates(self._answer.text, self._answer.spans):
+            if (not cue.asked or cue.asked in maybe_asked) and not (cue.opening and index):
+                yield from self._asserted(cue, index)
 
     def _asserted(self, cue: Cue, index: int) -> Iterator[Hit]:
         sentence = self._answer.sentence(index)
@@ -77,7 +76,8 @@ class _Reading:
         )
 
     def _is_about(self, topic: str, index: int) -> bool:
-        return self._answer.holds(topic, index - 2, index + 1) or self._question.holds(topic)
+        answer = self._answer
+        return answer.holds(topic, index - 2, index + 1) or self._question.holds(topic) or answer.holds(topic, 0, 0)
 
     def _is_everyday(self, index: int) -> bool:
         return not self._answer.holds("{finance}", index, index) and self._is_about("{everyday}", index)

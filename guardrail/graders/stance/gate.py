@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from .patterns import Need
-from .words import BREAKS, JOINED, TOKEN, Morphology, each
+from .words import BREAKS, JOINED, TOKEN, Morphology
 
 Item = TypeVar("Item")
 
-_SLOTS = 6
+_SLOTS = 4
 _SAME_DIGIT = str.maketrans("123456789", "000000000")
 """So that the cache holds the shapes of numbers, which are few."""
 
@@ -60,21 +60,21 @@ class Gate(Generic[Item]):
                 by_form[form] = by_form.get(form, 0) | bits
         self._cached_entry = lru_cache(maxsize=8192)(self._entry)
 
-    def candidates(self, text: str, spans: Iterable[tuple[int, int]]) -> Iterator[list[Item]]:
-        """For each sentence of a folded, lower-case text, the items that could match it."""
-        text, count = text.translate(_SAME_DIGIT), len(self._items)
-        for start, end in spans:
+    def candidates(self, text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, Item]]:
+        """The items that could match a folded, lower-case text, each after the index of its sentence."""
+        text, count, found = text.translate(_SAME_DIGIT), len(self._items), []
+        for index, (start, end) in enumerate(spans):
             met, at_start = self._spare, True
             for anywhere, leading, opens, fills in map(self._cached_entry, text[start:end].split()):
-                if anywhere:
-                    met |= anywhere
-                if at_start:
-                    met |= leading
+                met |= leading if at_start else anywhere
                 at_start = opens or (at_start and fills)
             passed = met
             for slot in range(1, _SLOTS):
                 passed &= met >> slot * count
-            yield [self._items[bit.bit_length() - 1] for bit in each(passed)] if passed else []
+            while passed:
+                found.append((index, self._items[passed.bit_length() - 1]))
+                passed ^= 1 << passed.bit_length() - 1
+        return found
 
     def _entry(self, word: str) -> _Entry:
         tokens = [self._morphology.forms(token) for token in TOKEN.findall("—" if word in ("-", "--") else word)]
@@ -87,4 +87,4 @@ class Gate(Generic[Item]):
         starts_inside = JOINED in forms or not all(map(self._openers.isdisjoint, tokens[:-1]))
         fills = not tokens or not self._fillers.isdisjoint(tokens[-1])
         opens = bool(tokens) and (not self._openers.isdisjoint(tokens[-1]) or (starts_inside and fills))
-        return _Entry(anywhere | leading if starts_inside else anywhere, leading, opens, fills)
+        return _Entry(anywhere | leading if starts_inside else anywhere, anywhere | leading, opens, fills)

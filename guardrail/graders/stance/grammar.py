@@ -35,7 +35,7 @@ class Cue:
     unless: str = ""
     """Must not be in the same sentence."""
     about: str = ""
-    """Must be in the question, or in this sentence or one near it."""
+    """Must be in the question, in the answer's first sentence, or in or near this one."""
     not_about: str = ""
     asked: str = ""
     """Must be in the question."""
@@ -55,6 +55,7 @@ class Grammar:
         self.code = code
         table = languages.tables("stance")[code]
         self.script = re.compile(f"[{table['script']}]")
+        self._has_ascii_letters = self.script.match("a") is not None
         self._common = frozenset(fold(table["common"]).text.split())
         self._letters: Sequence[str] = table.get("letters", ())
         self._gates: dict[frozenset[str], Gates] = {}
@@ -62,6 +63,9 @@ class Grammar:
     @cached_property
     def morphology(self) -> Morphology:
         return Morphology(_folded(self._table("stance")["morphology"]))
+
+    def has_script_of(self, text: str) -> bool:
+        return (self._has_ascii_letters or not text.isascii()) and self.script.search(text) is not None
 
     def likeness(self, text: str) -> int:
         """How many words and letters in the text tell this language from another in the same script."""

@@ -6,7 +6,7 @@ from itertools import product
 
 from ...text.folding import fold
 from .patterns import Choice, ClauseEnd, ClauseStart, Gap, NotAfter, NotBefore, Pattern, Series, Word, alternatives
-from .words import MARKS, STEM, TOKEN, WILDCARD
+from .words import MARKS, STEM, WILDCARD
 
 _LOOSE_SPACE = re.compile(r"\s+(?=[|)\]])|(?<=[|(\[])\s+")
 _SYMBOL = re.compile(r"\s+|\{\w+\}|\.\.\d+|!<|[|()\[\]!^$_]|[^\s|()\[\]{}!^$_]+|.")
@@ -54,14 +54,14 @@ class Notation:
             return _all_of([self.literal(part) for part in text.split()])
         if word in MARKS:
             return self.literal(MARKS[word])
-        if word.replace(WILDCARD, "").isalpha() or len(word) == 1:
+        if word.strip("'").replace(WILDCARD, "").isalpha() or len(word) == 1:
             is_common = word in self._common or not word.isalpha()
             return Word(word if word == text else STEM + word, _COMMON if is_common else 1)
         if "-" in word:
             head, _, tail = text.partition("-")
             hyphen = Choice([Word("-"), _EMPTY])
             return Choice([self.literal(head + tail), Series([self.literal(head), hyphen, self.literal(tail)])])
-        return _all_of([Word(token, _COMMON) for token in TOKEN.findall(word)])
+        raise ValueError(f"{text!r} is not one word")
 
 
 class _Parser:

@@ -20,7 +20,7 @@ def find_phrases(phrases: tuple[str, ...], answer: str) -> Iterator[tuple[int, i
         yield folded.span(*match.span("phrase"))
 
 
-def words_of(phrase: str) -> list[str]:
+def _words_of(phrase: str) -> list[str]:
     return [word for part in _WORD.findall(phrase) if (word := lower(fold(part).text))]
 
 
@@ -32,7 +32,7 @@ def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
         for slot in (table["morphology"].get("conjunctions", ""), *table["morphology"].get("prefixes", ()))
     ]
     clitics = "|".join(sorted({fold(clitic).text for slot in slots for clitic in slot.split()}))
-    options = "|".join(_option(words_of(phrase)) for phrase in sorted(phrases, key=len, reverse=True))
+    options = "|".join(_option(_words_of(phrase)) for phrase in sorted(phrases, key=len, reverse=True))
     spaced_letter = rf"[^\W_{_FIRST_UNSPACED_SCRIPT}-\U0010ffff]"
     start = rf"(?:(?<!{spaced_letter})(?:{clitics}){{0,2}}?|(?!{spaced_letter}))"
     return re.compile(rf"{start}(?P<phrase>{options})(?:(?!{spaced_letter})|(?<!{spaced_letter}))")
