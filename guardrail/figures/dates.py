@@ -67,8 +67,8 @@ def read_numeric_date(scan: Scan, start: int) -> Figure | None:
         return _dated(scan, start, found.end(), [(int(found[2]), int(found[1]), None)])
     if found := _DAY_AND_MONTH.match(text, start):
         second = found[2] or found[3]
-        is_padded = len(found[1]) == len(second) == 2 and "0" in (found[1][0], second[0])
-        if "on" in scan.before(start)[0].roles or (is_padded and found[2]):
+        is_padded = len(found[1]) == len(second) == 2 and "0" in (found[1][0], second[0] if found[2] else "")
+        if "on" in scan.before(start)[0].roles or is_padded or (found[3] and scan.decimal_mark == ","):
             days: list[Day] = [(None, *order) for order in day_orders(scan, int(found[1]), int(second), found[0][-1])]
             expiry: list[Day] = [(_full_year(second), int(found[1]), None)] if len(second) == 2 and found[2] else []
             return _dated(scan, start, found.end(), days + expiry)
