@@ -57,7 +57,8 @@ def negate(figure: Figure) -> None:
 def widen(figure: Figure) -> None:
     """Under a hedge, trailing zeros are rounding."""
     figure.step = rounded_step(figure.value, figure.step)
-    figure.alternatives = tuple(Reading(value, rounded_step(value, step)) for value, step in figure.alternatives)
+    if figure.alternatives:
+        figure.alternatives = tuple(Reading(value, rounded_step(value, step)) for value, step in figure.alternatives)
 
 
 def _take_sign(scan: Scan, figure: Figure) -> bool:

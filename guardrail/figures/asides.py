@@ -26,7 +26,7 @@ _MOST_PARTS = 30
 
 def addresses(text: str) -> list[tuple[int, int]]:
     """The spans of links and e-mail addresses, whose digits are no figures."""
-    if not ("://" in text or "www." in text or "](" in text or "@" in text or "&#" in text or "<sup>" in text):
+    if not ("/" in text or "]" in text or "@" in text or "#" in text or "www." in text):
         return []
     spans = []
     for found in _ADDRESS.finditer(text):

@@ -185,9 +185,10 @@ def _year_after(scan: Scan, position: int) -> tuple[int | None, int]:
 def _is_measured(scan: Scan, position: int) -> bool:
     """Whether a unit, scale or currency follows, which no day or year has."""
     term, end = scan.after(position)
-    is_measure = term.scale or term.unit or term.currencies
+    if not (term.scale or term.unit or term.currencies):
+        return False
     is_idle = term.roles & {"attached", "clock", "article", "on"} or term.ordinal or term.count
-    return bool(is_measure and not is_idle and not scan.lower[end : end + 2].strip()[:1].isdigit())
+    return not is_idle and not scan.lower[end : end + 2].strip()[:1].isdigit()
 
 
 def day_orders(scan: Scan, first: int, second: int, mark: str) -> list[tuple[int, int]]:
@@ -206,15 +207,14 @@ def _full_year(digits: str) -> int:
 
 def _dated(scan: Scan, start: int, end: int, days: list[Day], calendar: Calendar | None = None) -> Figure | None:
     """A figure with each reading that is a date. An era's mark after it settles the calendar."""
-    if not scan.char(end).isascii() or scan.char(end) == " ":
-        era, era_end = scan.after(end)
+    era, era_end = scan.after(end)
+    if era.roles and days[0][0]:
         for named in _CALENDARS:
-            if named in era.roles and days[0][0]:
+            if named in era.roles:
                 calendar, end = calendar or named, era_end
-    moments = tuple(
-        Moment(year, month, day, calendar=each)
-        for year, month, day in days
-        if 1 <= month <= 12 and (day is None or 1 <= day <= 31)
-        for each in ((calendar,) if calendar else calendars_of(year) if year else _CALENDARS[:1])
-    )
-    return Figure("date", start, end, moments=moments) if moments else None
+    moments = []
+    for year, month, day in days:
+        if 1 <= month <= 12 and (day is None or 1 <= day <= 31):
+            for each in (calendar,) if calendar else calendars_of(year) if year else _CALENDARS[:1]:
+                moments.append(Moment(year, month, day, calendar=each))
+    return Figure("date", start, end, moments=tuple(moments)) if moments else None

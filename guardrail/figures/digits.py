@@ -1,7 +1,6 @@
 """Tell what a run of digits is the start or a part of."""
 
 import re
-from decimal import Decimal
 
 from .asides import marker_end
 from .compounds import read_height
@@ -10,16 +9,11 @@ from .dates import read_numeric_date
 from .figure import Figure
 from .identifiers import identifier, read_digit_groups
 from .lettered import after_letters, before_letters
-from .numerals import MAX_LENGTH, STEPS, read_numeral
+from .numerals import MAX_LENGTH, read_numeral
+from .ordinary import read_ordinary
 from .scan import Scan
 from .times import read_clock
 
-# Most numbers stand between words and have one reading. They need none of the tests for other shapes.
-_ORDINARY = re.compile(
-    r"(?:(?<=[^\W\d] )|(?<=[ (][$€£₹]))(?:0|[1-9][0-9]{0,2}+((?:,[0-9]{3})++)|[1-9][0-9]{0,14}+)"
-    r"(?:\.(?P<decimals>[0-9]{1,2}+(?![0-9])|[0-9]{4,15}+))?"
-    r"(?=%| (?![hx]\b|q[1-4]|x1)[a-z\u0621-\u064a]|[.,;!?](?:\s|\Z)|\n|\Z)"
-)
 _MORE_GROUPS = re.compile(r"[0-9]++(?:(?:[-/:. ]|\) ?| ?h ?)[0-9]| ?h\b|[- ]?q[1-4]|[年月])")
 
 
@@ -28,12 +22,8 @@ def read_digits(scan: Scan, numeral: re.Match[str], last: Figure | None) -> Figu
     token, (start, end) = numeral[0], numeral.span()
     if token in scan.lexicon.names and (name := _name(scan, token, start)):
         return name
-    ordinary = _ORDINARY.match(scan.lower, start)
-    if ordinary and ordinary.end() == end and (scan.decimal_mark == "." or not ordinary.lastindex):
-        number = Figure("quantity", start, end, Decimal(token.replace(",", "")), STEPS[len(ordinary["decimals"] or "")])
-        if end - start > 3 and not ordinary.lastindex:
-            number.code = token
-        return read_in_context(scan, number, last)
+    if ordinary := read_ordinary(scan, start, end, last):
+        return ordinary
     if len(token) > MAX_LENGTH:
         return identifier(scan, start, end)
     figure = after_letters(scan, start, token, last) or _marker(scan, start) or _grouped(scan, start)

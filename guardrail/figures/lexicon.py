@@ -26,6 +26,7 @@ class Lexicon:
     """The same, with every phrase written backwards."""
     anchors: dict[str, set[tuple[str, int]]]
     """The phrases that start a number, by their longest word, with that word's offset."""
+    anchor_words: frozenset[str]
     names: dict[str, list[tuple[str, int]]]
     """Fixed names, by each of their words and numbers, with its offset."""
     topics: dict[str, set[str]]
@@ -45,12 +46,14 @@ def lexicon(language: str) -> Lexicon:
     for phrase, term in terms.items():
         for role in term.roles:
             topics.setdefault(role, set()).add(phrase)
+    anchors = _anchors(terms)
     switches = (table.items() for table in ([own] if own else tables.values()))
     return Lexicon(
         terms=terms,
         forward=_index(terms),
         backward=_index({phrase[::-1]: term for phrase, term in terms.items()}),
-        anchors=_anchors(terms),
+        anchors=anchors,
+        anchor_words=frozenset(anchors),
         names=_names(),
         topics=topics,
         habits=frozenset(key for items in switches for key, value in items if value is True),
@@ -62,10 +65,11 @@ def language_of(text: str, words: set[str], preferred: str) -> str:
     """The language that a text shows, or nothing. Arabic script decides, as English terms are read in any text."""
     sample = "" if text.isascii() else text[:2000]
     is_arabic_script = bool(sample and _ARABIC_LETTER.search(sample))
+    signs, telling = _signs(is_arabic_script)
+    found = telling & words
     best, best_score = "", 0.0
-    for code, common, letters in _signs(is_arabic_script):
-        score = len(common & words) + (sum(map(sample.count, letters)) / 2 if sample else 0)
-        score += code == preferred
+    for code, common, letters in signs:
+        score = len(common & found) + (code == preferred) + (sum(map(sample.count, letters)) / 2 if sample else 0)
         if score > best_score:
             best, best_score = code, score
     is_clear = is_arabic_script or best_score > 1 or best in (preferred, languages.DEFAULT)
@@ -73,8 +77,8 @@ def language_of(text: str, words: set[str], preferred: str) -> str:
 
 
 @cache
-def _signs(is_arabic_script: bool) -> list[tuple[str, set[str], str]]:
-    """Each language's commonest words, its own words for figures, and its letters."""
+def _signs(is_arabic_script: bool) -> tuple[list[tuple[str, set[str], str]], set[str]]:
+    """Each language's commonest words, its own words for figures and its letters; and all those words together."""
     vocabularies = {
         code: set(_TOKENS.findall(lower(plain(str(table)).text))) for code, table in languages.tables("figures").items()
     }
@@ -86,7 +90,7 @@ def _signs(is_arabic_script: bool) -> list[tuple[str, set[str], str]]:
             own = set() if code == languages.DEFAULT else vocabularies[code].difference(*others)
             common = set(plain(table["common"]).text.split())
             signs.append((code, common | {word for word in own if len(word) > 3}, table["letters"]))
-    return signs
+    return signs, {word for _, words, _ in signs for word in words}
 
 
 def _index(terms: dict[str, Term]) -> Index:

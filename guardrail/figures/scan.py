@@ -3,9 +3,9 @@
 import re
 import string
 
-from ..text.folding import lower
+from ..text.folding import Folded, lower
 from .lexicon import language_of, lexicon
-from .spelling import plain, unmarked
+from .spelling import has_markup, plain, unmarked
 from .terms import Term
 
 Neighbour = tuple[Term, int]
@@ -26,9 +26,12 @@ class Scan:
 
     def __init__(self, source: str, locale: str | None) -> None:
         self.source = source
-        self._folded = plain(source)
-        self._unmarked = unmarked(self._folded.text)
-        self.text = self._unmarked.text
+        self.text = source
+        self._layers: list[Folded] = []
+        if not source.isascii():
+            self._rewrite(plain(source))
+        if has_markup(self.text):
+            self._rewrite(unmarked(self.text))
         self.lower = lower(self.text)
         if not self.lower.isascii():
             self.lower = _ODD_SPACE_OR_HYPHEN.sub(lambda odd: " " if odd[0].isspace() else "-", self.lower)
@@ -42,8 +45,14 @@ class Scan:
         self.floor = 0
         """The end of the last figure. Nothing before it belongs to the next."""
 
+    def _rewrite(self, layer: Folded) -> None:
+        self.text = layer.text
+        self._layers.insert(0, layer)
+
     def original(self, start: int, end: int) -> tuple[int, int]:
-        return self._folded.span(*self._unmarked.span(start, end))
+        for layer in self._layers:
+            start, end = layer.span(start, end)
+        return start, end
 
     def after(self, position: int) -> Neighbour:
         """The longest term that follows a position, and where it ends."""

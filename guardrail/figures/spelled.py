@@ -21,7 +21,7 @@ _LOW_ORDINALS = 4
 def word_starts(scan: Scan) -> list[int]:
     """The positions at which a spelled figure may start, in order."""
     text, starts = scan.lower, set()
-    for word in scan.lexicon.anchors.keys() & scan.words:
+    for word in scan.lexicon.anchor_words & scan.words:
         position = text.find(word)
         while position >= 0:
             if not scan.char(position + len(word)).isalpha():

@@ -18,11 +18,13 @@ def plain(text: str) -> Folded:
     return fold(_BETWEEN_LETTERS.sub(" ", text) if "\u200c" in text else text)
 
 
+def has_markup(text: str) -> bool:
+    return "*" in text or "_" in text or "\\" in text or "<" in text or "{" in text
+
+
 def unmarked(text: str) -> Folded:
     """Without emphasis marks and escapes, which a reader does not see."""
-    if "*" in text or "_" in text or "\\" in text or "</" in text or "{,}" in text:
-        return without(text, _marks(text))
-    return Folded(text)
+    return without(text, _marks(text))
 
 
 def _marks(text: str) -> Iterator[tuple[int, int]]:

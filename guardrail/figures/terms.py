@@ -17,6 +17,11 @@ Table = Mapping[str, Any]
 
 _UNMISTAKABLE = ("ar", "fa")
 """Languages whose number words no Latin text holds by accident."""
+_IDLE_BEFORE = frozenset(
+    ("and", "at", "at_hour", "by", "in", "of", "on", "between", "definite", "decade", "prefix", "financial", "weighty")
+)
+_IDLE_AFTER = _IDLE_BEFORE | {"to", "per", "part", "label", "rank", "indefinite", "temporal"}
+"""The roles that mean nothing beside a number too large to be a day or an hour."""
 
 
 @dataclass(slots=True)
@@ -41,6 +46,10 @@ class Term:
     cased: tuple[str, ...] = ()
     """The only spellings that count, where case matters."""
 
+    is_idle_before: bool = True
+    is_idle_after: bool = True
+    """Whether it leaves the number that it precedes, or follows, just as it is."""
+
     @property
     def starts_number(self) -> bool:
         return bool(self.number is not None or self.ordinal or self.fraction or self.count)
@@ -64,6 +73,10 @@ def terms_for(language: str) -> dict[str, Term]:
             meanings += _number_words(tables[code])
         own = _merged(meanings)
         terms = _inflected(own, tables[code]) | _compounds(own, tables[code]) | own | terms
+    for term in terms.values():
+        term.is_idle_before = not (term.currencies or term.hedge or term.month) and term.roles <= _IDLE_BEFORE
+        is_measure = term.scale or term.unit or term.currencies or term.month
+        term.is_idle_after = not (is_measure or term.hedge_after) and term.roles <= _IDLE_AFTER
     return terms
 
 

@@ -73,8 +73,10 @@ def is_fraction(figure: Figure) -> bool:
 def multiply(figure: Figure, scale: Decimal, end: int) -> None:
     if figure.spelled and figure.value == _HALF:
         figure.step = _TENTH
-    readings = [Reading(value * scale, rounded_step(value, step) * scale) for value, step in figure.readings]
-    (figure.value, figure.step), figure.alternatives = readings[0], tuple(readings[1:])
+    figure.value, figure.step = figure.value * scale, rounded_step(figure.value, figure.step) * scale
+    if figure.alternatives:
+        scaled = (Reading(value * scale, rounded_step(value, step) * scale) for value, step in figure.alternatives)
+        figure.alternatives = tuple(scaled)
     figure.scale, figure.end, figure.claim, figure.code = scale, end, True, ""
 
 
@@ -159,6 +161,8 @@ def add_tail(figure: Figure, term: Term, end: int, whole: Decimal) -> bool:
 def _remainder(scan: Scan, figure: Figure) -> Figure | None:
     """The smaller number that continues one with a scale, as "200 thousand" does "3 million"."""
     term, end = scan.after(figure.end)
+    if term is NOTHING and not scan.char(figure.end + 1).isdigit():
+        return None
     if add_tail(figure, term, end, figure.scale):
         repeated, end = scan.after(end)  # Arabic may say "a million and half the million"
         figure.end = end if repeated.scale == figure.scale else figure.end

@@ -1,5 +1,6 @@
 import unicodedata
 from decimal import Decimal
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -420,3 +421,14 @@ def test_spans_are_ordered_and_inside_the_text(pieces, joiner):
 def test_digits_of_any_script(number, zero):
     digits = "".join(chr(ord(zero) + unicodedata.digit(digit)) for digit in str(number))
     assert only(f"is {digits} now").value == number
+
+
+NEIGHBOURS = "was|AED|about $|minus €|at|of|to|TQ|March|step|per|out of|ending|over|homes|km|million|pm|or so|and a half|."
+
+
+@given(st.lists(st.sampled_from(NEIGHBOURS.split("|") + ["7", "100", "168", "2026", "4.5", "1,234", "45%"] * 2)))
+def test_the_short_path_reads_what_the_general_one_does(pieces):
+    text = "It is " + " ".join(pieces).replace("$ ", "$").replace("€ ", "€")
+    with patch("groundwire.figures.digits.read_ordinary", return_value=None):
+        general = find_figures(text)
+    assert find_figures(text) == general
