@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from itertools import takewhile
 from math import isfinite
 from typing import Any
 
@@ -15,12 +16,12 @@ from .index import Spot, index_of
 from .names import name_of
 from .paths import Key
 from .tree import Field, Node
-from .words import Tokens, listed, phrase
+from .words import Tokens, listed, phrase, stem
 
 LONG_CODE = 7
 """A string of this many bare digits is an id."""
+YEARS = (1800, 2200)
 
-_FIRST_YEAR, _LAST_YEAR = 1800, 2200
 _SHORT_VALUE = 32
 """A figure with more characters than this around it stands in prose, and its key no longer says what it is."""
 _CONTEXT_CHARS = 120
@@ -141,15 +142,15 @@ class Cell:
 
     @property
     def is_year(self) -> bool:
-        return _FIRST_YEAR <= self.value <= _LAST_YEAR and (
+        return YEARS[0] <= self.value <= YEARS[1] and (
             not self.name.words or not self.name.words.isdisjoint(listed("dates"))
         )
 
     @property
     def counts_something(self) -> bool:
         """Whether a plural noun follows it in prose, as in "37 seats"."""
-        following = self.text[self.figure.end : self.figure.end + _SHORT_VALUE].split()[:1] if self.figure else []
-        return any(name_of((word,)).is_count for word in following)
+        noun = takewhile(lambda word: word.isalpha() and stem(word) not in listed("fillers"), self._following())
+        return any(name_of((word,)).is_count for word in noun)
 
     @property
     def path(self) -> str:
@@ -160,6 +161,12 @@ class Cell:
         """The value as the source holds it."""
         stored: Any = self.text[self.figure.start : self.figure.end] if self.figure else self.node.data[self.key]
         return str(stored)
+
+    def _following(self) -> list[str]:
+        return Tokens(self.text[self.figure.end : self.figure.end + _SHORT_VALUE]).written[:3] if self.figure else []
+
+    def is_same(self, other: Cell) -> bool:
+        return self.node is other.node and self.key == other.key and self.value == other.value
 
     def context(self) -> tuple[list[str], list[str]]:
         """The words before and after it, within its sentence."""
@@ -176,7 +183,11 @@ class Cell:
         spans = [(0, 0), *((cell.figure.start, cell.figure.end) for cell in cells if cell.figure), (len(self.text), 0)]
         for cell, (_, low), (start, end), (high, _) in zip(cells, spans, spans[1:], spans[2:], strict=False):
             before, after = _CLAUSE_END.split(self.text[low:start])[-1], _CLAUSE_END.split(self.text[end:high])[0]
-            yield cell, frozenset(phrase(f"{before} {after}"))
+            yield cell, frozenset((*_up_to_separator(phrase(before)[::-1]), *_up_to_separator(phrase(after))))
+
+
+def _up_to_separator(words: Iterable[str]) -> Iterator[str]:
+    return takewhile(lambda word: word not in listed("separators"), words)
 
 
 def documents(sources: Iterable[Source], locale: str | None) -> list[Document]:

@@ -1,8 +1,9 @@
 """The scale, currency and unit of a stored number, from its key, its siblings and the captions around it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from .words import listed, split_key, stem
 NO_HINT = Hint()
 
 _MAX_CAPTION = 200
+_MAX_NOTE = 20_000
 
 
 class Measure(NamedTuple):
@@ -32,6 +34,7 @@ class Hints:
         self._stated: dict[Node, Hint] = {}
         """What a node's own fields, key or caption say about everything in it."""
         self._has_declarations = False
+        self._strings = tree.strings
         found: set[Hint] = set()
         for (prefix, keys), nodes in tree.layouts.items():
             hints, unit_keys = _read_layout(prefix, keys)
@@ -54,6 +57,14 @@ class Hints:
         """Every scale in the source, and so every factor by which a stored number may differ from its meaning."""
         units = {hint.unit for hint in found} | {figure.unit for some in figures for figure in some}
         self.units: list[Unit] = sorted(filter(None, units), key=attrgetter("name"))
+
+    @cached_property
+    def noted_scales(self) -> set[Decimal]:
+        """The scales that the source's text announces, as in "amounts are in millions"."""
+        links = "|".join(sorted(listed("scale_links")))
+        note = re.compile(rf"\b(?:{links}) [^\W\d]{{4,12}}", re.IGNORECASE)
+        phrases = {found for string in self._strings for found in note.findall(string, 0, _MAX_NOTE)}
+        return {read_hint(each).scale for each in phrases}
 
     def measure(self, node: Node, key: Key) -> Measure:
         own = _of_field((*node.prefix, key) if isinstance(key, str) else node.field(key))

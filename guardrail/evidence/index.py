@@ -73,6 +73,10 @@ class Index:
         self.names = Names(tree, labels)
         self.hints = Hints(tree, self._figures.values())
 
+    @property
+    def moment_count(self) -> int:
+        return len(self._stamps) + len(self._dated)
+
     def between(self, low: float, high: float) -> list[int]:
         """The positions of the numbers with a magnitude in this range."""
         return self._order[bisect_left(self._sorted_sizes, low) : bisect_right(self._sorted_sizes, high)]

@@ -40,7 +40,7 @@ def name_of(field: Field) -> FieldName:
     words = frozenset(stem(word) for key in keys for word in key) - fillers
     last = frozenset(map(stem, keys[-1])) - fillers
     core = frozenset(stem(word) for word in keys[-1] if read_hint(word) == NO_HINT) - fillers or last
-    is_money = not words.isdisjoint(listed("money"))
+    is_money = not (words - listed("sums") or words).isdisjoint(listed("money"))  # `total_bags` is no price
     is_plural = any(_is_plural(key[-1]) for key in keys if key)
     is_count = bool(last & listed("counts")) or (is_plural and not is_money and words.isdisjoint(listed("ratios")))
     is_identity = stem(keys[-1][-1]) in listed("identities")
@@ -70,16 +70,16 @@ class Names:
                 for at, value in enumerate(node.data):
                     if not isinstance(value, dict | list):
                         self._add_column(node.field(at), [node], at)
-        for label, places in labels.items() if not tree.is_scalar else ():
-            if len(label) <= MAX_LABEL_CHARS:
-                # A list of strings, such as an order's tags or a user's orders, does not say what its record is.
-                named = {node.record: node.field(key) for node, key in places if isinstance(key, str) or not node.outer}
-                self._add_label(label, named)
         for record in tree.keyed.values():
             self._add_label(
                 str(record.key) if any(map(str.isdigit, str(record.key))) else " ".join(split_key(str(record.key))),
                 {record: ()},
             )
+        for label, places in labels.items() if not tree.is_scalar else ():
+            if len(label) <= MAX_LABEL_CHARS:
+                # A list of strings, such as an order's tags or a user's orders, does not say what its record is.
+                named = {node.record: node.field(key) for node, key in places if isinstance(key, str) or not node.outer}
+                self._add_label(label, named)
 
     def _add_column(self, field: Field, nodes: list[Node], key: Key) -> None:
         if field not in self.columns:

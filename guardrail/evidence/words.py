@@ -14,7 +14,7 @@ _MIN_ROOT = 3
 _LETTER = r"(?:[^\W_]|[\u064b-\u065f\u0670\u200c])"
 _TOKEN = re.compile(rf"({_LETTER}{{1,64}}+(?:[.,٫٬]\d{{1,32}}+){{0,12}}+|[,;:()|=،؛{{}}—–.!?؟\n])")
 _ASCII_TOKEN = re.compile(r"([A-Za-z0-9]{1,64}+(?:[.,][0-9]{1,32}+){0,12}+|[,;:()|={}.!?\n])")
-_KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+_KEY_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z][0-9]+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
 
 class Tokens:
@@ -32,14 +32,18 @@ class Tokens:
 @lru_cache(maxsize=16_384)
 def stem(word: str) -> str:
     """A word without its case, its article and its regular ending."""
-    word = lower(fold(word).text)
+    root = _cut_affixes(lower(fold(word).text))
+    return _synonyms().get(root, root)
+
+
+def _cut_affixes(word: str) -> str:
     prefixes, suffixes = _affixes()
     for prefix in prefixes:
         if word.startswith(prefix) and len(word) - len(prefix) >= _MIN_ROOT:
             word = word[len(prefix) :]
     if word.endswith("ies") and len(word) > _MIN_STEM + 1:
-        return word[:-3] + "y"
-    if word.endswith("s") and not word.endswith("ss") and len(word) > _MIN_ROOT:
+        word = word[:-3] + "y"
+    elif word.endswith("s") and not word.endswith("ss") and len(word) > _MIN_ROOT:
         word = word[:-1]
     for suffix in suffixes:
         if word.endswith(suffix) and len(word) - len(suffix) >= _MIN_STEM:
@@ -53,7 +57,7 @@ def phrase(text: str) -> tuple[str, ...]:
 
 
 def split_key(key: str) -> list[str]:
-    """The words of `medianPrice`, `median_price` or `period1`, as written."""
+    """The words of `medianPrice`, `median_price` `period1` or `q2_sales`, as written."""
     return _KEY_WORD.findall(fold(key[:200]).text)
 
 
@@ -71,3 +75,9 @@ def _affixes() -> tuple[tuple[str, ...], ...]:
         tuple(fold(affix).text for table in tables for affix in table.get(role, "").split())
         for role in ("prefixes", "suffixes")
     )
+
+
+@cache
+def _synonyms() -> dict[str, str]:
+    groups = (group.split() for table in languages.tables("grounding").values() for group in table.get("synonyms", ()))
+    return {_cut_affixes(word): _cut_affixes(group[0]) for group in groups for word in group}

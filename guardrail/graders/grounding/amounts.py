@@ -18,6 +18,8 @@ _MAX_CANDIDATES = 200
 """For one figure in one source. Past it, only the cells of records that the answer names are read."""
 _MAX_FRACTION = 3
 """A larger number is not read as a fraction: 5.3 is 5.3%, and never 530%."""
+_SURE_FRACTION = Decimal("0.2")
+"""A smaller rate, with no unit, is a fraction: 0.05 is 5%, and not 0.05%."""
 _FLOAT_SLACK = 1e-9
 
 # How far below and above the stated value a source may lie, in units of the last significant digit.
@@ -118,7 +120,7 @@ def _as_money(figure: Figure, cell: Cell, measure: Measure) -> list[tuple[Decima
     if not measure.own.currencies:
         if unit and (unit.dimension == "ratio" or not cell.name.is_money):
             return [(ONE, f"The source gives this figure in {unit.name}, not as money.")]
-        if _is_count(cell):
+        if _is_count(cell) or (cell.figure and not cell.in_prose and cell.name.core & listed("dates")):
             return []
     scales = _scales(measure, as_stored=bool(figure.alternatives))
     if not held or not figure.currencies or held & figure.currencies:
@@ -142,14 +144,18 @@ def _as_ratio(figure: Figure, cell: Cell, measure: Measure) -> list[tuple[Decima
             True,
         ):
             return [(ONE, f"The source gives this figure in {held.name}, not in {stated.name}.")]
-        return _in_unit(stated, held)
+        is_share = held.name == "percent" and not cell.figure and cell.name.core <= listed("shares")
+        return [*_in_unit(stated, held), *[from_fraction] * (is_share and 0 < cell.value <= 1)]
     if measure.own.currencies:
         return [(ONE, f"The source gives this figure in {_currency(measure.own.currencies)}, not in {stated.name}.")]
     if stated.name == "percent" and _is_count(cell):
         return []
     is_whole = cell.value == int(cell.value)
     is_fraction = abs(cell.value) <= _MAX_FRACTION and not (is_whole and (abs(cell.value) > 1 or cell.in_prose))
-    return [(ONE, ""), from_fraction] if is_fraction else [(ONE, "")]
+    if not is_fraction:
+        return [(ONE, "")]
+    is_open = cell.in_prose or measure.shared.unit or not cell.name.words.isdisjoint(listed("changes"))
+    return [(ONE, ""), from_fraction] if is_open or abs(cell.value) >= _SURE_FRACTION else [from_fraction]
 
 
 def _in_unit(stated: Unit, held: Unit) -> list[tuple[Decimal, str]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
 from itertools import compress, count, pairwise
+from operator import attrgetter
 
 from ...evidence.cells import Cell
 from ...evidence.words import Tokens
@@ -17,6 +18,8 @@ from ...text.segments import Unit, sentences, units
 
 _HYPHENATED = re.compile(r"(?:-[^\W\d]{2,3}){1,2}-")
 _MAX_LABEL_NUMBER = 10
+_MAX_NEIGHBOURS = 12
+_DATA_BLOCK = re.compile(r"\s*[`~]+ *(?:json\w*|ya?ml|csv|tsv|xml|te?xt|plain\w*|markdown|md)?\s*\n", re.IGNORECASE)
 _OBJECT_EDGE = re.compile(r"[{}]")
 
 
@@ -97,6 +100,8 @@ class Answer:
                 first += 1
             last = max(first, bisect_left(self.starts, figure.end))
             if first not in aliased and not self._numbers_a_label(figure, first):
+                if last - 1 in aliased and figure.ends:  # the policy knows "3-4 FT" as a field, and not as feet
+                    figure = replace(figure, ends=tuple(replace(end, unit=None) for end in figure.ends))
                 self._add(figure, first, last)
 
     def sentence_at(self, position: int) -> Sentence:
@@ -112,6 +117,14 @@ class Answer:
         """The offsets of some words."""
         return self.starts[first], self.starts[last - 1] + len(self.written[last - 1])
 
+    def neighbours(self, claim: Claim) -> list[Claim]:
+        """The other claims of its sentence, or the nearest of them in a very long one."""
+        claims = claim.sentence.claims
+        middle = bisect_left(claims, claim.first, key=attrgetter("first"))
+        return [
+            other for other in claims[max(0, middle - _MAX_NEIGHBOURS) : middle + _MAX_NEIGHBOURS] if other is not claim
+        ]
+
     def before(self, claim: Claim, reach: int) -> list[str]:
         """The words before a claim, within its sentence."""
         return self.words[max(claim.sentence.first, claim.first - reach) : claim.first]
@@ -121,8 +134,15 @@ class Answer:
 
     def _add(self, figure: Figure, first: int, last: int) -> None:
         sentence = self.sentence_at(first)
+        unit = self.units[sentence.unit]
+        if (
+            unit.kind == "code"
+            and figure.kind in ("quantity", "range")
+            and not _DATA_BLOCK.match(self.text, unit.start)
+        ):
+            return  # a program's constants, such as `LIMIT 20`, assert nothing
         self.in_figure.update(range(first, last))
-        header = self._header(sentence, first) if self.units[sentence.unit].kind == "row" else range(0)
+        header = self._header(sentence, first) if unit.kind == "row" else range(0)
         for end in figure.ends or (figure,):
             read = self._under(header, end) if header else end
             claim = Claim(read, self.text[end.start : end.end], first, last, sentence, bool(figure.ends), header)

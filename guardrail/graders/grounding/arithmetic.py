@@ -15,12 +15,13 @@ from .formulas import Formula, Term
 from .operands import Known, Operands, kind_of
 
 _MAX_CHANCE = Decimal("0.04")
-_MAX_CHANCE_IF_CUED = Decimal("0.15")
+_MAX_CHANCE_IF_CUED = Decimal("0.12")
 """For a figure that the answer itself calls a total, a difference or a mean."""
 _MIN_NEIGHBOURHOOD = 30
 """In units of the figure's last digit."""
 _FEW_RESULTS = 3
-"""So many results from a figure's own sentence are never too many."""
+_FEW_FORMULAS = 30
+"""So many results are never too many, if they come from the figure's own sentence or from so few formulas."""
 
 _MAX_SUBSET = 6
 _MAX_PAIRED = 12
@@ -69,10 +70,13 @@ class Arithmetic:
         reach = max(size, step * _MIN_NEIGHBOURHOOD) / 2
         tolerated = (_MAX_CHANCE_IF_CUED if binding.is_computed() else _MAX_CHANCE) * 2 * reach / step
         near: set[int] = set()
+        tried = 0
         for position, family in enumerate(families):
-            results = [each for each in islice(family, _MAX_FORMULAS) if abs(each.value - size) <= reach]
+            every = list(islice(family, _MAX_FORMULAS))
+            tried += len(every)
+            results = [each for each in every if abs(each.value - size) <= reach]
             near.update(round(result.value / step) for result in results)
-            if len(near) > max(tolerated, 1 if position else _FEW_RESULTS):
+            if len(near) > max(tolerated, _FEW_RESULTS if not position or tried <= _FEW_FORMULAS else 1):
                 return None
             if hits := [result for result in results if low <= result.value <= high]:
                 return min(hits, key=lambda hit: abs(hit.value - size))
@@ -85,8 +89,8 @@ class Arithmetic:
             yield map(formulas.mean, filter(_is_several, [operands.alike]))
         else:
             yield _pairs(operands.in_sentence, kind, direction)
-        yield chain(formulas.runs(operands.alike), elapsed.durations(answer, binding.claim))
-        yield _pairs(operands.quoted, kind, direction)
+        yield chain(formulas.runs(operands.alike), elapsed.in_answer(binding))
+        yield chain(_pairs(operands.quoted, kind, direction), formulas.complements(operands.in_sentence, kind))
 
     def _in_evidence(self, binding: Binding, operands: Operands) -> Iterator[Family]:
         kind, alike, groups = operands.kind, operands.alike, operands.groups
@@ -96,6 +100,13 @@ class Arithmetic:
         quoted = chain(alike, _as_terms(chain(formulas.runs(alike), _differences(alike)), kind))
         yield formulas.multiples(quoted, operands.multipliers)
         yield _pairs_within(operands.records, kind, direction)
+        held = [term for record in operands.records for term in record]
+        yield chain(
+            formulas.per_period(chain(alike, held), kind) if _has_period(binding) else (), elapsed.in_evidence(binding)
+        )
+        given = [*operands.quoted, *operands.requested]
+        results = chain(_across(given, held, kind, direction), _pairs(operands.requested, kind, direction))
+        yield (result for result in results if not _adds_unlike_things(result))
         yield formulas.subtotals(alike[-_MAX_SUBSET:])
         totals = [total.as_term(total.terms[0].kind) for total in sums]
         yield _across(operands.quoted if kind == "percent" else alike, totals, kind, direction)
@@ -118,6 +129,14 @@ def _is_mean(binding: Binding) -> bool:
     return not binding.label.near.isdisjoint(listed("means"))
 
 
+def _adds_unlike_things(formula: Formula) -> bool:
+    return formula.pattern in ("{all}", "{} - {}") and formula.terms[0].kind != formula.terms[1].kind
+
+
+def _has_period(binding: Binding) -> bool:
+    return not binding.label.near.isdisjoint(listed("periods"))
+
+
 def _is_several(terms: list[Term]) -> bool:
     return len(terms) > 1
 
@@ -127,7 +146,7 @@ def _as_terms(results: Family, kind: str) -> Iterator[Term]:
 
 
 def _across(terms: Iterable[Term], others: Iterable[Term], kind: str, direction: int) -> Family:
-    pairs = product(terms, islice(others, _MAX_FORMULAS))
+    pairs = (pair for pair in product(terms, islice(others, _MAX_FORMULAS)) if pair[0].value != pair[1].value)
     return (result for pair in pairs for result in formulas.of_pair(*pair, kind, direction))
 
 

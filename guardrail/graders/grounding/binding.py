@@ -29,7 +29,7 @@ class Binder:
     def __init__(
         self, answer: Answer, documents: list[Document], aliases: Aliases, rounded: bool, question: str = ""
     ) -> None:
-        self.answer, self.documents, self.rounded, self._question = answer, documents, rounded, question
+        self.answer, self.documents, self.rounded, self.question = answer, documents, rounded, question
         self.mentions = Mentions(answer, documents)
         self.fields = Fields(answer, documents, aliases, self.mentions.covered)
         tallies.add(answer, self.fields)
@@ -43,9 +43,9 @@ class Binder:
     def asked(self, claim: Claim) -> list[Name]:
         """The record that the user asked about, if the answer names none and opens with this figure."""
         is_reply = claim is self.answer.claims[0] and not claim.sentence.position and not claim.in_range
-        if not is_reply or self.mentions.has_proper_name or not 0 < len(self._question) <= _MAX_QUESTION_CHARS:
+        if not is_reply or self.mentions.has_proper_name or not 0 < len(self.question) <= _MAX_QUESTION_CHARS:
             return []
-        question = Answer(self._question, self.answer.locale)
+        question = Answer(self.question, self.answer.locale)
         if not listed("comparisons").isdisjoint(question.words):
             return []
         mentions = Binder(question, self.documents, Aliases({}), self.rounded).mentions
@@ -59,13 +59,19 @@ class Binding:
         self.label = binder.fields.label(claim, clause)
         self.scopes: list[list[Name]] = []
         """The names around the claim, the nearest first."""
-        self.in_clause = self.in_sentence = 0
-        """How many of the scopes lie within its clause, and within its sentence."""
         self._best: dict[Field, list[Cell]] = {}
         self._named_fields: list[Field] | None = None
-        if binder.mentions.records:
-            self._add_scopes([[clause]] if not claim.header else ())
-            self.in_clause = len(self.scopes)
+        if not claim.header:
+            self._add_scopes([[clause]])
+        self.in_clause = self.in_sentence = len(self.scopes)
+        """How many of the scopes lie within its clause, and within its sentence."""
+        turns_away = self.label.near & listed("contrasts") and not self.label.near & listed("persons")
+        if claim.header or not turns_away:
+            self._look_further()
+
+    def _look_further(self) -> None:
+        binder, claim = self.binder, self.claim
+        if binder.mentions.names:
             self._add_scopes(binder.layout.scopes(claim))
             self.in_sentence = len(self.scopes)
             if not any(name.is_proper for names in self.scopes for name in names):

@@ -61,7 +61,7 @@ class Check:
         if claim.figure.kind == "time" and (other_day := schedules.contradiction(self._answer, claim)):
             return report.other_day(claim, *other_day)
         for match in binding.ranked()[:_MAX_TRIED]:
-            objection = None if claim.figure.kind == "identifier" else self._objection(binding, match.cell)
+            objection = self._objection(binding, match.cell)
             if not objection and match.fault:
                 return report.mismatched(claim, match)
             if not objection:
@@ -76,7 +76,8 @@ class Check:
             return report.substitute(binding.claim, cell, field, self._options.allows_derived)
         if rival := rivals.rival(binding, cell):
             return report.misattributed(binding.claim, cell, rival)
-        return report.unrelated(binding.claim, cell) if rivals.is_by_chance(binding, cell) else None
+        is_unrelated = rivals.is_by_chance(binding, cell) or counts.is_item_value(binding, cell)
+        return report.unrelated(binding.claim, cell) if is_unrelated else None
 
     def _explain(self, binding: Binding, objection: Fault | None) -> Outcome | None:
         """What to make of a claim that no cell bears out: a count, mere prose, arithmetic, or else a fault."""

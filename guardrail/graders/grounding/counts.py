@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from ...evidence.cells import Document
+from ...evidence.cells import Cell, Document
 from ...evidence.decoding import Mixed
 from ...evidence.names import name_of
 from ...evidence.tree import Node
@@ -17,6 +17,7 @@ from .binding import Binding
 _MAX_LISTS = 2_000
 _MAX_LINES = 200
 _NOUN_REACH = 4
+_SHORT_QUESTION = 160
 _PERIODS = ("day", "week", "month", "year")
 """A list with an item for each of these is counted by them: "the last 12 months"."""
 _VAGUE = 2
@@ -59,7 +60,15 @@ def lists_for(binding: Binding) -> list[Count]:
     ]
     if named := [count for count in found if count.is_named]:
         return named
-    return [] if binding.names_an_amount() else [count for count in found if _is_main(count.node)]
+    main = [] if binding.names_an_amount() else [count for count in found if _is_main(count.node)]
+    return [count._replace(is_named=True) for count in main] if main and _echoes_question(binding) else main
+
+
+def is_item_value(binding: Binding, cell: Cell) -> bool:
+    """Whether a cell is merely inside an item of the list that the claim counts: `qty` of an order, for "4 orders"."""
+    holder, nouns = cell.lineage[0].parent, binding.binder.answer.after(binding.claim, 1)
+    is_counted = holder is not None and not name_of(holder.prefix).core.isdisjoint(nouns)
+    return is_counted and _may_count(binding.claim) and not binding.claim.is_name and not binding.support(cell)
 
 
 def match(binding: Binding, lists: list[Count]) -> Count | None:
@@ -81,6 +90,14 @@ def is_prose(binding: Binding, lists: list[Count], partial: bool) -> bool:
     counts_a_part = binding.in_sentence > 0
     can_be_named = claim.text.isascii()  # keys are usually English, so a noun in another script names no list
     return counts_a_part or not lists or (can_be_named and not is_list_named)
+
+
+def _echoes_question(binding: Binding) -> bool:
+    """Whether the answer opens by counting what a short question asks for: "Any flights?" "I found two flights."."""
+    binder, claim = binding.binder, binding.claim
+    nouns = set(binder.answer.after(claim, 1)) - listed("fillers")
+    is_opening = claim is binder.answer.claims[0] and not claim.sentence.position
+    return is_opening and len(binder.question) <= _SHORT_QUESTION and not nouns.isdisjoint(phrase(binder.question))
 
 
 def _may_count(claim: Claim) -> bool:
@@ -126,9 +143,8 @@ def _announces_items(answer: Answer, claim: Claim, partial: bool) -> bool:
     for unit in answer.units[claim.sentence.unit + 1 : claim.sentence.unit + _MAX_LINES]:
         if unit.kind == "item":
             indents.append(unit.indent)
-        elif unit.kind != "blank" and not answer.text[unit.start].isspace():
-            if indents or rest[-1:] == [":"]:
-                break
+        elif not answer.text[unit.start].isspace() and (indents or rest[-1:] == [":"]):
+            break
     items = indents.count(indents[0]) if indents else 0
     return items == claim.figure.value > 0 or (partial and rest[-1:] == [":"] and items < claim.figure.value)
 

@@ -5,13 +5,15 @@ from datetime import date
 from decimal import Decimal
 from itertools import combinations
 
-from ...evidence.cells import Document
+from ...evidence.cells import YEARS, Cell, Document
 from ...evidence.words import Tokens, listed
 from ...figures import Figure, Moment, find_figures
 from .answer import Answer, Claim
+from .binding import Binding
 from .formulas import Formula, Term
 
 _DAY = 86_400
+_LONGEST_MONTH = 31 * _DAY
 _LEAP_YEAR = 2000
 _MAX_MOMENTS = 6
 _MAX_REQUESTS = 12
@@ -20,19 +22,51 @@ _MAX_DATES_IN_MONTH = 8
 """With more dates than this in the month, some date plus some offset gives any day."""
 
 
-def durations(answer: Answer, claim: Claim) -> Iterator[Formula]:
+def in_answer(binding: Binding) -> Iterator[Formula]:
     """The time between each two dates, or times of day, that the answer gives near a claim."""
-    unit = claim.figure.unit
-    if not unit or not unit.factor or unit.dimension != "duration":
-        return
-    moments = [other for other in answer.claims if other.figure.kind in ("date", "time") and other.matches]
-    nearest = sorted(moments, key=lambda other: abs(other.first - claim.first))[:_MAX_MOMENTS]
-    for one, other in combinations(sorted(nearest, key=lambda other: other.first), 2):
-        start, end = _seconds(one.figure.moments[0]), _seconds(other.figure.moments[0])
-        if one.figure.kind == other.figure.kind and start is not None and end is not None:
-            elapsed = (end - start) % _DAY if one.figure.kind == "time" else abs(end - start)
-            terms = [Term(Decimal(0), each.text, "number", each.matches[0].cell) for each in (other, one)]
-            yield Formula(elapsed / unit.factor, "{} - {}", terms)
+    answer, claim = binding.binder.answer, binding.claim
+    if unit := _unit_of(binding):
+        sentences = answer.sentences[max(0, claim.sentence.position - _MAX_MOMENTS) : claim.sentence.position + 2]
+        near = (other for sentence in sentences for other in sentence.claims if other.is_name and other.matches)
+        yield from _between([other.matches[0].cell for other in near][-_MAX_MOMENTS:], unit)
+
+
+def in_evidence(binding: Binding) -> Iterator[Formula]:
+    """The same for the evidence, if it has only a few."""
+    documents = binding.binder.documents
+    if (unit := _unit_of(binding)) and sum(document.index.moment_count for document in documents) <= _MAX_MOMENTS:
+        cells = [cell for document in documents for cell in document.cells(document.index.moments(Moment()))]
+        years = (
+            cell
+            for document in documents
+            for cell in document.cells(map(document.index.spot, document.index.between(*YEARS)[:_MAX_MOMENTS]))
+        )
+        yield from _between([*cells, *(cell for cell in years if cell.is_year and not cell.figure)], unit)
+
+
+def _unit_of(binding: Binding) -> Decimal | None:
+    """The seconds in a claim's unit, if it is a length of time."""
+    unit = binding.claim.figure.unit
+    if unit:
+        return unit.factor if unit.dimension == "duration" else None
+    return Decimal(_DAY) if listed("nights").intersection(binding.binder.answer.after(binding.claim, 1)) else None
+
+
+def _between(cells: list[Cell], unit: Decimal) -> Iterator[Formula]:
+    dated = [(cell, moment) for cell in cells if (moment := _moment_of(cell))]
+    for (one, start), (other, end) in combinations(dated, 2):
+        terms = [Term(Decimal(0), cell.shown, "number", cell) for cell in (other, one)]
+        first, last = _seconds(start), _seconds(end)
+        if unit > _LONGEST_MONTH and start.year and end.year:
+            yield Formula(Decimal(abs(end.year - start.year)), "{} - {}", terms)
+        elif first is not None and last is not None and (start.hour is None) == (end.hour is None):
+            yield Formula((abs(last - first) if start.hour is None else (last - first) % _DAY) / unit, "{} - {}", terms)
+
+
+def _moment_of(cell: Cell) -> Moment | None:
+    if cell.figure:
+        return next(iter(cell.figure.moments), None)
+    return Moment(int(cell.value)) if cell.is_year else None
 
 
 def moved_date(answer: Answer, claim: Claim, documents: list[Document]) -> Formula | None:

@@ -64,7 +64,7 @@ class Fields:
         words = self._answer.words
         in_figure, numbered = self._answer.in_figure, _ordinals()
         near = frozenset(
-            numbered.get(words[at], words[at]) for at in clause if at not in in_figure or not words[at].isdecimal()
+            numbered.get(words[at], words[at]) for at in clause if at not in in_figure or len(words[at]) > 1
         )
         if claim.header:
             header = [word for word in words[claim.header.start : claim.header.stop] if word not in listed("fillers")]
@@ -72,9 +72,12 @@ class Fields:
             stub = row[: row.index("|")] if "|" in row else []
             return Label([*header, *stub], frozenset((*header, *stub)), near.union(header, stub))
         own = [word for word in words[claim.first : claim.last] if word.isalpha() and self.with_word(word)]
-        after = self._after(claim, clause)
+        after = self._after(claim, clause, listed("partitives"))
         is_named_after = any(map(self.with_word, (*own, *after)))
         before = [] if is_named_after and own else self._before(claim, clause)
+        if not after and not own and not any(map(self.with_word, before)):
+            after = self._after(claim, clause, listed("attributives"))
+            is_named_after = any(map(self.with_word, after))
         heads = [*own, *after] if is_named_after else before[:1]
         return Label(heads, frozenset((*before, *own, *after)), near)
 
@@ -113,12 +116,12 @@ class Fields:
                         found[alias] = [*found.get(alias, ()), field]
         return found
 
-    def _after(self, claim: Claim, clause: range) -> list[str]:
+    def _after(self, claim: Claim, clause: range, links: frozenset[str]) -> list[str]:
         """The noun that a figure counts: "12 open tickets", "23 g of protein"."""
         words, found = self._answer.words, list[str]()
         for at in range(claim.last, min(clause.stop, claim.last + 3)):
             word = words[at]
-            if at == claim.last and (word in listed("partitives") or word == "("):
+            if at == claim.last and (word in links or word == "("):
                 continue
             if not word[0].isalnum() or word in listed("fillers", "separators") or at in self._answer.in_figure:
                 break
@@ -131,11 +134,15 @@ class Fields:
         run = 0
         for at in range(claim.first - 1, max(claim.sentence.first, clause.start - 1, claim.first - _REACH) - 1, -1):
             word = answer.words[at]
-            if at in answer.in_figure and at not in self._names:
+            if (
+                at in answer.in_figure
+                and at not in self._names
+                and not (word[-1].isdigit() and len(word) > 1 and self.with_word(word))
+            ):
                 return found[: len(found) - run]  # the words next to a figure are its own: "20 points in 35 minutes"
             if at < clause.start:
                 break
-            if word in listed("by") and not found:
+            if word in listed("by") and not found and not claim.is_name:
                 break
             is_field_word = bool(self.with_word(word))
             if (

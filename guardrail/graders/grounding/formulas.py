@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...evidence.cells import Cell
 
 _MAX_SHOWN = 6
+_PERIODS_IN_PERIOD = (12, 52, 7, 365)
 _MAX_MULTIPLIER = 31
 
 
@@ -70,6 +71,19 @@ def multiples(terms: Iterable[Term], multipliers: Sequence[Term]) -> Iterator[Fo
     return (product(term, multiplier) for term in terms for multiplier in whole)
 
 
+def complements(terms: Iterable[Term], kind: str) -> Iterator[Formula]:
+    shares = (term for term in terms if term.kind == kind == "percent" and 0 < term.value < 100)
+    return (Formula(100 - share.value, "100% - {}", [share]) for share in shares)
+
+
+def per_period(terms: Iterable[Term], kind: str) -> Iterator[Formula]:
+    """A monthly rate as a yearly one, and the like."""
+    for term in (term for term in terms if term.kind in (kind, "number")):
+        for count in _PERIODS_IN_PERIOD:
+            yield Formula(abs(term.value * count), f"{{}} × {count}", [term])
+            yield Formula(abs(term.value / count), f"{{}} / {count}", [term])
+
+
 def of_pair(one: Term, other: Term, kind: str, direction: int) -> Iterator[Formula]:
     """What two values make that is of the wanted kind. `direction` picks the base of a percentage change."""
     kinds = {one.kind, other.kind}
@@ -78,6 +92,9 @@ def of_pair(one: Term, other: Term, kind: str, direction: int) -> Iterator[Formu
     if is_alike and _is_sum_of(kind, stated):
         yield total((one, other))
         yield difference(one, other)
+    if kind == "bp" and kinds == {"percent"}:
+        gap = difference(one, other)
+        yield gap._replace(value=gap.value * 100)
     if not one.value or not other.value:
         return
     if kind == "percent":

@@ -79,6 +79,13 @@ class Layout:
         for at in () if is_last else range(stop - 1, start - 1, -1):
             if words[at] in listed("weak_separators") or self._answer.written[at][0] in listed("joined_separators"):
                 return at, at
+        if (
+            not is_last
+            and start < stop
+            and words[start] in listed("fillers")
+            and words[stop - 1] in listed("partitives")
+        ):
+            return start, start  # "$4M on revenue of $6M"
         return stop, start
 
     def antecedents(self, claim: Claim) -> Iterator[list[range]]:

@@ -45,7 +45,7 @@ class Lookup:
             cells = self._codes(figure)
         else:
             cells = self._moments(figure) if figure.moments else self._codes(figure) if figure.code else []
-            if found := self._amounts(claim) or self._parts(claim):
+            if found := self._amounts(claim) or self._parts(claim) or self._scaled_by_a_note(claim):
                 return [*map(Match, cells), *found]
         return [Match(cell) for cell in cells or self._verbatim(claim)]
 
@@ -59,6 +59,16 @@ class Lookup:
         """A compound such as "5 ft 11 in" may be stored as its parts."""
         found = [self._amounts(replace(claim, figure=part)) for part in claim.figure.parts]
         return found[0] if found and all(found) else []
+
+    def _scaled_by_a_note(self, claim: Claim) -> list[Match]:
+        """A table's scale may be given anywhere in its document: "Amounts are in millions"."""
+        figure = claim.figure
+        if figure.scale == 1:
+            return []
+        noted = [document for document in self._documents if figure.scale in document.index.hints.noted_scales]
+        bare = replace(figure, value=figure.value / figure.scale, step=figure.step / figure.scale, alternatives=())
+        found = amounts.find(bare, noted, self._rounded, self._named)
+        return [match for match in found if not match.cell.figure or match.cell.figure.scale == 1]
 
     def _moments(self, figure: Figure) -> list[Cell]:
         return [cell for moment in figure.moments for cell in self._at(moment)]

@@ -154,7 +154,7 @@ def _records_of(cells: Iterable[Cell]) -> Named:
         if cell.is_key:
             node = cell.node
             if record := node if isinstance(node, Entry) else cell.document.index.tree.keyed.get((node, cell.key)):
-                records[record] = ()
+                records.setdefault(record, ())
         elif not cell.in_prose:
             records[cell.node.record] = cell.field
     return records

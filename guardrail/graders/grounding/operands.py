@@ -19,6 +19,7 @@ _MAX_FIELDS_SEEN = 500
 _MAX_GROUPS = 40
 _MAX_RECORDS = 12
 _MAX_RECORD_SIZE = 12
+_MAX_REQUESTED = 4
 _MAX_LIST_SIZES = 6
 
 
@@ -82,10 +83,14 @@ class Operands:
     @cached_property
     def records(self) -> list[list[Term]]:
         """The numbers of each record that is quoted or named, or else of each source's top level."""
-        quoted = [term.cell.node for term in self.quoted if term.cell]
+        quoted = [term.cell.node for term in self.quoted if term.cell and term.cell.document.source.role != "user"]
         names = (name for names in self._binding.scopes[:1] for name in names if len(name.records) <= 2)
         named = [record for name in names for record in name.records]
-        tops = [] if quoted else [document.index.tree.root for document in self._binder.documents]
+        tops = (
+            []
+            if quoted
+            else [each.index.tree.root for each in self._binder.documents if each.source.role not in ("user", "system")]
+        )
         nodes = islice(dict.fromkeys((*quoted, *named, *tops)), _MAX_RECORDS)
         return [self.terms(self._binder.columns.amounts_of(node)[:_MAX_RECORD_SIZE]) for node in nodes]
 
@@ -95,6 +100,13 @@ class Operands:
         sizes = {size for document in self._binder.documents for _, size in counts.collections(document)}
         lengths = [Term(Decimal(size), str(size), "number") for size in sorted(sizes)[:_MAX_LIST_SIZES]]
         return [*(term for term in self.quoted if term.kind not in ("money", "percent", self.kind)), *lengths]
+
+    @cached_property
+    def requested(self) -> list[Term]:
+        """The amounts in the user's last message."""
+        document = next((each for each in self._binder.documents if each.source.role == "user"), None)
+        cells = self._binder.columns.amounts_of(document.index.tree.root) if document else []
+        return self.terms([cell for cell in cells if cell.figure and cell.figure.claim][:_MAX_REQUESTED])
 
     def terms(self, cells: list[Cell]) -> list[Term]:
         return [_term(cell, self.kind) for cell in cells]

@@ -1,52 +1,41 @@
 """Check that a figure's sign, and the direction that its sentence gives it, agree with its source."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 from ...evidence.cells import Cell
-from ...evidence.words import listed, stem
+from ...evidence.words import listed, phrase
 from .answer import Answer, Claim
 
-_REACH_BEFORE, _REACH_AFTER = 6, 3
+_REACH = 7
 _LEVEL_REACH = 3
-_MAX_TREND = 12
+"""How near "to" or "from" must be to make a percentage a level. For other figures, any distance will do."""
+_MAX_TREND_CHARS = 20
 _STOPS = frozenset(",;|،؛")
+_NEGATIVE = "The source's value is negative."
 
 
 def fault(answer: Answer, claim: Claim, cell: Cell) -> str:
     """How the cell contradicts the claim's sign or direction, or nothing."""
-    figure, held = claim.figure, cell.figure
-    if not cell.value:
-        return ""
-    if held and held.sign == "()" and not cell.in_prose:
-        return ""  # an accountant's minus, which writers drop as often as they keep it
-    written = _written_sign(answer, claim)
-    is_negative = cell.value < 0
+    figure = claim.figure
+    written = _written_sign(answer, claim) if figure.sign or figure.value < 0 else 0
+    if not cell.value or (cell.figure and cell.figure.sign == "()" and (written or not cell.in_prose)):
+        return ""  # brackets are an accountant's minus, which writers drop as often as they keep it
+    if cell.value < 0:
+        return _NEGATIVE if written > 0 else "" if written else _unsigned_fault(answer, claim, cell)
     if written:
-        if written == (-1 if is_negative else 1) or (held and held.sign == "()"):
-            return ""
-        if is_negative:
-            return "The source's value is negative."
-        return "" if _may_be_a_fall(cell) else "The source's value is positive."
-    if not is_negative and not held and cell.name.words.isdisjoint(listed("changes")):
+        return "The source's value is positive." if written < 0 and not _may_be_a_fall(cell) else ""
+    if not cell.figure and figure.kind != "percent" and cell.name.words.isdisjoint(listed("changes")):
         return ""
-    said = direction_of(answer, claim)
-    if is_negative:
-        if said > 0:
-            return "The answer describes a rise, but the source's value is negative."
-        is_excused = said < 0 or figure.sign == "()" or _speaks_of_outflow(answer, claim) or _may_be_a_fall(cell)
-        is_excused = is_excused or not cell.name.core.isdisjoint(listed("movements"))
-        return "" if is_excused else "The source's value is negative."
-    if said and said == -_held_direction(cell):
+    said = direction_of(answer, claim, cell.name.words)
+    if said and said == -_held_direction(answer, claim, cell):
         return f"The answer describes a {'rise' if said > 0 else 'fall'}, but the source has the opposite."
     return ""
 
 
-def direction_of(answer: Answer, claim: Claim) -> int:
-    """1 if the answer calls a figure a rise, -1 if a fall, else 0."""
-    return _direction(
-        answer.before(claim, _REACH_BEFORE), answer.after(claim, _REACH_AFTER), claim.figure.kind == "percent"
-    )
+def direction_of(answer: Answer, claim: Claim, subject: frozenset[str] = frozenset()) -> int:
+    """1 if the answer calls a figure a rise, -1 if a fall, else 0. What precedes its subject is about something else."""
+    before, after = answer.before(claim, _REACH), answer.after(claim, _REACH)
+    return _direction(before, after, claim.figure.kind == "percent", subject)
 
 
 def plain_direction(words: Sequence[str]) -> int:
@@ -61,49 +50,57 @@ def _written_sign(answer: Answer, claim: Claim) -> int:
     return -1 if claim.figure.value < 0 else 1 if sign == "+" else 0
 
 
-def _held_direction(cell: Cell) -> int:
+def _unsigned_fault(answer: Answer, claim: Claim, cell: Cell) -> str:
+    """A minus sign may be left out if some word stands in for it."""
+    if direction_of(answer, claim, cell.name.words) > 0:
+        return "The answer describes a rise, but the source's value is negative."
+    sentence, header = claim.sentence, claim.header
+    words = answer.words[sentence.first : sentence.last] + answer.words[header.start : header.stop]
+    is_said = claim.figure.sign == "()" or not listed("falls", "outflows").isdisjoint(words)
+    is_movement = claim.figure.kind == "money" and not cell.name.core.isdisjoint(listed("movements"))
+    return "" if is_said or is_movement or _may_be_a_fall(cell) else _NEGATIVE
+
+
+def _held_direction(answer: Answer, claim: Claim, cell: Cell) -> int:
     """Which way a source's positive value says that something moved."""
     if cell.figure and cell.figure.sign == "+":
         return 1
-    if cell.in_prose:
+    if cell.in_prose or cell.is_embedded:
         before, after = cell.context()
-        return _direction(
-            before[-_REACH_BEFORE:], after[:_REACH_AFTER], bool(cell.figure and cell.figure.kind == "percent")
-        )
-    words = cell.name.words
-    if not words.isdisjoint(listed("changes")) and words.isdisjoint(listed("falls", "differences") - listed("changes")):
-        return 0 if _has_own_direction(cell) else 1
+        return _direction(before[-_REACH:], after[:_REACH], claim.figure.kind == "percent", frozenset())
+    if trend := _trend(cell):
+        return trend
+    is_called_a_change = claim.figure.kind == "percent" and plain_direction(answer.before(claim, 2))
+    is_change = is_called_a_change or not cell.name.words.isdisjoint(listed("changes"))
+    return 1 if is_change and not _may_be_a_fall(cell) else 0
+
+
+def _trend(cell: Cell) -> int:
+    """The direction that a record gives apart from the size, as in `"trend": "down"`."""
+    for key, value in cell.node.entries() if isinstance(cell.node.data, dict) else ():
+        if type(value) is str and len(value) <= _MAX_TREND_CHARS and listed("trends").intersection(phrase(str(key))):
+            return plain_direction(phrase(value))
     return 0
-
-
-def _has_own_direction(cell: Cell) -> bool:
-    """Whether the record gives the direction apart from the size, as in `"trend": "down"`."""
-    siblings = (value for _, value in cell.node.entries() if isinstance(value, str) and len(value) <= _MAX_TREND)
-    return not listed("falls").isdisjoint(chain(map(stem, siblings), *cell.context()))
 
 
 def _may_be_a_fall(cell: Cell) -> bool:
     before, after = cell.context()
-    words = {*before[-_REACH_BEFORE:], *after[:_REACH_AFTER], *cell.name.words}
-    return not words.isdisjoint(listed("falls", "outflows")) or (cell.value > 0 and _has_own_direction(cell))
+    words = {*before[-_REACH:], *after[:_REACH], *cell.name.words}
+    return not words.isdisjoint(listed("falls", "outflows")) or _trend(cell) < 0
 
 
-def _speaks_of_outflow(answer: Answer, claim: Claim) -> bool:
-    sentence, header = claim.sentence, claim.header
-    words = answer.words[sentence.first : sentence.last] + answer.words[header.start : header.stop]
-    return not listed("falls", "outflows").isdisjoint(words)
-
-
-def _direction(before: Sequence[str], after: Sequence[str], is_rate: bool) -> int:
-    """1 if the nearest words call a figure a rise, -1 if a fall, and 0 if neither or if it is a level."""
-    for nearest in (after[:1], before[::-1], after):
-        for at, word in enumerate(nearest):
-            if word in listed("rises"):
-                return 1
-            if word in listed("falls"):
-                return -1
-            if word in listed("levels") and nearest is not after and (at < _LEVEL_REACH or not is_rate):
+def _direction(before: Sequence[str], after: Sequence[str], is_rate: bool, subject: frozenset[str]) -> int:
+    """The direction of the nearest word that has one, or 0 if the figure is a level: "fell to 5"."""
+    rises, falls, outflows, levels, separators = map(listed, ("rises", "falls", "outflows", "levels", "separators"))
+    backwards = before[::-1]
+    for nearest in (after[:1], backwards, after):
+        for distance, word in enumerate(nearest):
+            if word in rises or word in falls:
+                return 1 if word in rises else -1
+            if word in levels and nearest is backwards and (distance < _LEVEL_REACH or not is_rate):
                 return 0
-            if word in _STOPS or word in listed("separators") or word[0].isdigit():
+            if word in outflows and nearest is backwards:
+                return 0
+            if word in _STOPS or word in separators or word in subject or word[0].isdigit():
                 break
     return 0

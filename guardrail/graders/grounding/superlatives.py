@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...evidence.cells import Cell
 from ...evidence.names import name_of
 from ...evidence.tree import Node
-from ...evidence.words import listed
+from ...evidence.words import listed, phrase
 from . import report
 from .answer import Answer, Claim
 from .binding import Binder
@@ -18,6 +18,7 @@ _MIN_SERIES = 12
 _NEIGHBOURS = 3
 _MAX_CHECKED = 50
 _REACH = 14
+_MAX_QUESTION_CHARS = 2_000
 
 
 class Superlative(NamedTuple):
@@ -33,7 +34,10 @@ def find(answer: Answer) -> list[Superlative]:
     openers = listed("highest", "lowest", "most", "least", "high", "low")
     for at in answer.positions(openers)[:_MAX_CHECKED]:
         word, following = words[at], words[at + 1] if at + 1 < len(words) else ""
-        if not listed("runners_up").isdisjoint(words[max(0, at - 3) : at]):
+        is_qualified = listed("runners_up").intersection(words[max(0, at - 3) : at]) or listed(
+            "restrictors"
+        ).intersection(words[at : at + 4])
+        if is_qualified or at in answer.in_figure:
             continue
         if word in listed("highest", "lowest"):
             sign = 1 if word in listed("highest") else -1
@@ -49,6 +53,8 @@ def find(answer: Answer) -> list[Superlative]:
 
 
 def faults(binder: Binder, superlatives: list[Superlative], cited: dict[Claim, Cell]) -> Iterator[Fault]:
+    if superlatives and not listed("restrictors").isdisjoint(phrase(binder.question[:_MAX_QUESTION_CHARS])):
+        superlatives = [each for each in superlatives if not each.is_about_price]  # the user has narrowed the field
     for superlative in superlatives:
         words = _clause(binder.answer, superlative, superlatives)
         names = binder.mentions.within(words)
@@ -93,6 +99,8 @@ def _subject(
         if superlative.is_about_price and claim.figure.kind != "money" and not cell.name.is_money:
             return None, []
         return claim, [match.cell for match in claim.matches if match.cell.field == cell.field]
+    if not all(claim.is_name for claim in answer.sentence_at(superlative.first).claims) and superlative.is_about_price:
+        return None, []
     for name in (name for name in names if name.is_proper):
         fields = {cell.field: None for record in list(name.records)[:1] for cell in binder.columns.amounts_of(record)}
         if superlative.is_about_price:
@@ -114,12 +122,9 @@ def _winner(
     """A cell that beats the subject in every set of rows that the answer can have meant."""
     sign = superlative.sign
     cell = max(cells, key=lambda cell: sign * cell.value)
-    if not cell.name.words.isdisjoint(listed("highest", "lowest")) and sign == (
-        -1 if cell.name.words & listed("highest") else 1
-    ):
-        return None
     rows = binder.columns.beside(cell)
-    if len(rows) < 2:
+    is_limit = binder.answer.words[superlative.first] in listed("limits")
+    if len(rows) < 2 or (is_limit and not _is_series(rows)):
         return None
     winners = [
         max(some, key=lambda row: sign * row.value) for some in _readings(binder, superlative, cell, cells, rows, cited)
@@ -141,7 +146,7 @@ def _readings(
         if name.covers(cell) and not is_period and any(name.covers(row) and row.node not in own for row in kept):
             kept = [row for row in kept if name.covers(row)]
     yield kept
-    if len(rows) >= _MIN_SERIES and _is_dated(cell):
+    if _is_series(rows):
         is_one_of_several = not listed("articles").isdisjoint(
             answer.words[max(0, superlative.first - 2) : superlative.first]
         )
@@ -161,9 +166,10 @@ def _flags(node: Node) -> set[object]:
     return {key for key, value in node.record.entries() if value is True}
 
 
-def _is_dated(cell: Cell) -> bool:
+def _is_series(rows: list[Cell]) -> bool:
+    cell = rows[0]
     record = cell.lineage[0]
-    return any(
+    return len(rows) >= _MIN_SERIES and any(
         other.figure.moments if other.figure else other.is_year
         for key, _ in record.entries()
         for other in cell.document.cells_at(record, key)
