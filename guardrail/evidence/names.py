@@ -41,7 +41,7 @@ def name_of(field: Field) -> FieldName:
     last = frozenset(map(stem, keys[-1])) - fillers
     core = frozenset(stem(word) for word in keys[-1] if read_hint(word) == NO_HINT) - fillers or last
     is_money = not (words - listed("sums") or words).isdisjoint(listed("money"))  # `total_bags` is no price
-    is_plural = any(_is_plural(key[-1]) for key in keys if key)
+    is_plural = any(_is_plural(word) for key in keys for word in key) and stem(keys[-1][-1]) not in listed("money")
     is_count = bool(last & listed("counts")) or (is_plural and not is_money and words.isdisjoint(listed("ratios")))
     is_identity = stem(keys[-1][-1]) in listed("identities")
     return FieldName(words, core, is_count, is_money and not is_count, is_identity)
