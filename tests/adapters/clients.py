@@ -11,6 +11,7 @@ import pytest
 from groundwire.testing import adapter_checks
 
 KEY = "sk-only-for-the-loopback-tests-0123456789"
+SAMPLE = ("unchanged", "asked_for_again", "stubborn", "redacted", "outlasts", "first_sentence", "mid_stream")
 NO_ARGUMENTS = {"type": "object", "properties": {}}
 
 
@@ -175,12 +176,16 @@ class ToolLoop:
         return bool(more)
 
 
-def matrix(ways, *, streaming, crowded):
-    """Every check for every way of calling. A way whose name starts with `async` can be cancelled."""
+def matrix(ways, *, streaming, crowded=None, sampled=()):
+    """Each way of calling, with every check or, if it shares its code with another way, with a sample.
+
+    A way whose name starts with `async` can be cancelled.
+    """
     return [
         pytest.param(way, check, id=f"{way}-{check.__name__}")
         for way in ways
         for check in adapter_checks(
             streams=way in streaming, cancels=way.startswith("async"), conversations=200 if way == crowded else 4
         )
+        if way not in sampled or any(words in check.__name__ for words in SAMPLE)
     ]

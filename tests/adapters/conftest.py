@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -15,5 +16,6 @@ os.environ.update(
 
 @pytest.fixture(scope="session")
 def server():
+    gc.freeze()  # sweeping the SDKs' many types again and again would slow these tests
     with ModelServer() as running:
         yield running

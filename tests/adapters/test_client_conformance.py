@@ -8,7 +8,9 @@ from tests.adapters.clients import Chat, Messages, Responses, ToolLoop, client_f
 WAYS = ["create", "stream", "async create", "async stream"]
 
 
-@pytest.mark.parametrize(("way", "check"), matrix(WAYS, streaming=WAYS[1::2], crowded="async create"))
+@pytest.mark.parametrize(
+    ("way", "check"), matrix(WAYS, streaming=WAYS[1::2], crowded="async create", sampled=["async stream"])
+)
 @pytest.mark.parametrize("api", [Chat(), Responses(), Messages()], ids=["chat", "responses", "messages"])
 def test_conformance(server, api, way, check):
     adapter = openai_adapter if api.sdk is openai else anthropic_adapter

@@ -1,6 +1,7 @@
 """Through the real proxy, started once on loopback, with the scripted server as its provider."""
 
 import contextvars
+import gc
 import json
 import socket
 import threading
@@ -16,8 +17,8 @@ import yaml
 from groundwire import Guard
 from groundwire.adapters.litellm import Guardrail
 from groundwire.errors import PolicyError
-from groundwire.testing import Script, adapter_checks
-from tests.adapters.clients import KEY, Chat, Messages, Responses, ToolLoop, client_for
+from groundwire.testing import Script
+from tests.adapters.clients import KEY, Chat, Messages, Responses, ToolLoop, client_for, matrix
 
 EXAMPLE = Path(__file__).parents[2] / "examples/frameworks/litellm_proxy.yaml"
 SCENES = {}
@@ -74,29 +75,28 @@ def proxy(server, tmp_path_factory):
         while not running.started:
             assert thread.is_alive(), "the proxy did not start"
             time.sleep(0.05)
+        gc.freeze()  # or every later test would pay for sweeping the proxy's objects
         yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         running.should_exit = True
         thread.join(10)
 
 
 APIS = {"chat": (Chat(), "openai"), "responses": (Responses(), "openai"), "messages": (Messages(), "anthropic")}
-CASES = [
-    pytest.param(name, way, check, id=f"{name}-{way}-{check.__name__}")
-    for name in APIS
-    for way in ("create", "stream")
-    for check in adapter_checks(streams=way == "stream", conversations=200 if (name, way) == ("chat", "create") else 4)
-]
+WAYS = [f"{name} {method}" for name in APIS for method in ("create", "stream")]
 
 
-@pytest.mark.parametrize(("name", "way", "check"), CASES)
-def test_conformance(server, proxy, name, way, check):
+@pytest.mark.parametrize(("way", "check"), matrix(WAYS, streaming=WAYS[1::2], sampled=WAYS[2:]))
+def test_conformance(server, proxy, way, check):
+    name, method = way.split()
     api, provider = APIS[name]
 
     async def drive(scene):
         model = server.add(scene.script)
         SCENES[model] = scene
         async with client_for(api.sdk, proxy, is_async=True) as client:
-            await ToolLoop(api, way, scene, f"{provider}/{model}", extra_body={"guardrails": ["scenes"]}).arun(client)
+            await ToolLoop(api, method, scene, f"{provider}/{model}", extra_body={"guardrails": ["scenes"]}).arun(
+                client
+            )
 
     check(drive)
 

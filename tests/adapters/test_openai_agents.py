@@ -29,7 +29,7 @@ set_tracing_disabled(True)
 WAYS = ["async run", "async stream", "async chained", "async chat stream"]
 
 
-@pytest.mark.parametrize(("way", "check"), matrix(WAYS, streaming=WAYS[1::2], crowded="async run"))
+@pytest.mark.parametrize(("way", "check"), matrix(WAYS, streaming=WAYS[1::2], crowded="async run", sampled=WAYS[2:]))
 def test_conformance(server, way, check):
     async def drive(scene):
         async with client_for(openai, server.url, is_async=True) as client:

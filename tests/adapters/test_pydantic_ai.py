@@ -55,7 +55,9 @@ async def run_stream_events(agent, scene):
 WAYS = {f"async {way.__name__}": way for way in (run, run_stream, run_stream_events)}
 
 
-@pytest.mark.parametrize(("way", "check"), matrix(WAYS, streaming=list(WAYS)[1:], crowded="async run"))
+@pytest.mark.parametrize(
+    ("way", "check"), matrix(WAYS, streaming=list(WAYS)[1:], crowded="async run", sampled=["async run_stream"])
+)
 def test_conformance(server, way, check):
     async def drive(scene):
         async with client_for(openai, server.url, is_async=True) as client:
