@@ -17,9 +17,9 @@ from .times import read_clock
 _MORE_GROUPS = re.compile(r"[0-9]++(?:(?:[-/:. ]|\) ?| ?h ?)[0-9]| ?h\b|[- ]?q[1-4]|[年月])")
 
 
-def read_digits(scan: Scan, numeral: re.Match[str], last: Figure | None) -> Figure:
+def read_digits(scan: Scan, start: int, token: str, last: Figure | None) -> Figure:
     """The figure that holds this match of `NUMERAL`. `last` is the figure before it."""
-    token, (start, end) = numeral[0], numeral.span()
+    end = start + len(token)
     if token in scan.lexicon.names and (name := _name(scan, token, start)):
         return name
     if ordinary := read_ordinary(scan, start, end, last):

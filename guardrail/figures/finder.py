@@ -26,10 +26,19 @@ def find_figures(text: str, locale: str | None = None, limit: int | None = None)
         return stamp[:limit]
     scan = Scan(text, locale)
     figures: list[Figure] = []
-    for figure in _read(scan):
+    last, links = None, addresses(scan.lower)[::-1]
+    for start, token in _candidates(scan):
+        while links and links[-1][0] <= start:
+            scan.floor = max(scan.floor, links.pop()[1])
+        if start < scan.floor:
+            continue
+        figure = read_digits(scan, start, token, last) if token else read_spelled(scan, start, last)
+        if not figure:
+            continue
         figures.append(figure)
-        if len(figures) > 1 and figure.start - figures[-2].end < _LONGEST_JOINER:
+        if last and figure.start - last.end < _LONGEST_JOINER:
             _join_last(scan, figures)
+        scan.floor, last = max(figure.end, start + 1), figure
         if limit is not None and len(figures) > limit:
             del figures[limit:]
             break
@@ -39,27 +48,16 @@ def find_figures(text: str, locale: str | None = None, limit: int | None = None)
     return figures
 
 
-def _read(scan: Scan) -> Iterator[Figure]:
-    """Take whichever comes first, a numeral or a number word, and go on from the end of its figure."""
-    text, last = scan.lower, None
-    words, links = word_starts(scan)[::-1], addresses(text)[::-1]
-    numeral = NUMERAL.search(text)
-    while numeral or words:
-        is_numeral = numeral and not (words and words[-1] < numeral.start())
-        start = numeral.start() if numeral and is_numeral else words.pop()
-        while links and links[-1][1] <= start:
-            links.pop()
-        if start < scan.floor:
-            continue
-        if links and links[-1][0] <= start:
-            scan.floor = links[-1][1]
-        else:
-            figure = read_digits(scan, numeral, last) if numeral and is_numeral else read_spelled(scan, start, last)
-            if figure:
-                scan.floor, last = figure.end, figure
-                yield figure
-        if numeral and numeral.start() < scan.floor:
-            numeral = NUMERAL.search(text, scan.floor)
+def _candidates(scan: Scan) -> Iterator[tuple[int, str]]:
+    """Where each numeral or number word starts, with the numeral. Numerals are sought past the last figure."""
+    words = word_starts(scan)[::-1]
+    while numeral := NUMERAL.search(scan.lower, scan.floor):
+        start = numeral.start()
+        while words and words[-1] < start:
+            yield words.pop(), ""
+        yield start, numeral[0]
+    while words:
+        yield words.pop(), ""
 
 
 def _join_last(scan: Scan, figures: list[Figure]) -> None:

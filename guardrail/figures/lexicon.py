@@ -9,7 +9,8 @@ from ..text.folding import lower
 from .spelling import plain
 from .terms import Term, spellings, terms_for
 
-Index = dict[str, list[tuple[str, Term]]]
+Index = dict[str, tuple[Term | None, tuple[str, ...]]]
+"""By token: what it means alone, and the phrases that start with it and need a closer look, longest first."""
 
 _FIRST_TOKEN = re.compile(r"[^\W\d_]+|\S")
 _TOKENS = re.compile(r"[^\W\d_]+|[0-9]+(?:\.[0-9]+)*")
@@ -21,7 +22,6 @@ VULGAR_FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 class Lexicon:
     terms: dict[str, Term]
     forward: Index
-    """By first token, longest first."""
     backward: Index
     """The same, with every phrase written backwards."""
     anchors: dict[str, set[tuple[str, int]]]
@@ -94,9 +94,14 @@ def _signs(is_arabic_script: bool) -> tuple[list[tuple[str, set[str], str]], set
 
 
 def _index(terms: dict[str, Term]) -> Index:
-    index: Index = {}
+    groups: dict[str, list[str]] = {}
     for phrase in sorted(terms, key=len, reverse=True):
-        index.setdefault(_FIRST_TOKEN.findall(phrase)[0], []).append((phrase, terms[phrase]))
+        groups.setdefault(_FIRST_TOKEN.findall(phrase)[0], []).append(phrase)
+    index: Index = {}
+    for token, phrases in groups.items():
+        is_plain = token in terms and not terms[token].cased
+        longer = tuple(phrase for phrase in phrases if phrase != token or not is_plain)
+        index[token] = (terms[token] if is_plain else None, longer)
     return index
 
 

@@ -4,6 +4,7 @@ It gives what the general readers would, and leaves to them whatever a neighbour
 """
 
 import re
+import string
 from decimal import Decimal
 
 from .context import read_in_context
@@ -19,6 +20,7 @@ _ORDINARY = re.compile(
 )
 _PERCENT = UNITS["percent"]
 _LAST_DAY = 31
+_ENDS_OF_CODES = string.ascii_uppercase + "x"  # TQ 168, xxx 168
 
 
 def read_ordinary(scan: Scan, start: int, end: int, last: Figure | None) -> Figure | None:
@@ -39,7 +41,7 @@ def read_ordinary(scan: Scan, start: int, end: int, last: Figure | None) -> Figu
     previous, previous_start = scan.before(start)
     if previous.currencies and not percent and _is_plain_price(scan, previous_start, start) and not previous.is_coin:
         figure.kind, figure.start, figure.currencies = "money", previous_start, previous.currencies
-    elif not previous.is_idle_before or (is_integer and scan.text[start - 2].isupper()):  # TQ 168
+    elif not previous.is_idle_before or (is_integer and scan.text[start - 2] in _ENDS_OF_CODES):
         return read_in_context(scan, figure, last)
     elif percent:
         figure.kind, figure.end, figure.unit = "percent", end + 1, _PERCENT

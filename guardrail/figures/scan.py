@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections.abc import Iterator
 
 from ..text.folding import Folded, lower
 from .lexicon import language_of, lexicon
@@ -56,37 +57,36 @@ class Scan:
 
     def after(self, position: int) -> Neighbour:
         """The longest term that follows a position, and where it ends."""
-        text = self.lower
-        token = _NEXT.match(text, position)
-        if token and (entries := self.lexicon.forward.get(token[1])):
-            start = token.start(1)
-            for phrase, term in entries:
-                if text.startswith(phrase, start):
-                    end = start + len(phrase)
-                    is_whole = end == token.end() or not _runs_on(phrase, text[end : end + 1])
-                    if is_whole and (not term.cased or self.text[start:end] in term.cased):
-                        return term, end
-        return NOTHING, position
+        token = _NEXT.match(self.lower, position)
+        if not token or not (entry := self.lexicon.forward.get(token[1])):
+            return NOTHING, position
+        alone, phrases = entry
+        start, end = token.span(1)
+        if self.lower.startswith(phrases, start):
+            for phrase in _standing(self.lower, phrases, start):
+                if term := self._as_written(phrase, start):
+                    return term, start + len(phrase)
+        return (alone, end) if alone else (NOTHING, position)
 
     def before(self, position: int, *, past_floor: bool = False) -> Neighbour:
         """The longest term that precedes a position, and where it starts."""
-        text = self._backward
-        token = _PREVIOUS.match(text, len(text) - position)
-        if token and (entries := self.lexicon.backward.get(token[1])):
-            offset = token.start(1)
-            for phrase, term in entries:
-                if text.startswith(phrase, offset):
-                    reach = offset + len(phrase)
-                    start = len(text) - reach
-                    is_whole = reach == token.end() or not _runs_on(phrase, text[reach : reach + 1])
-                    is_free = past_floor or start >= self.floor
-                    if (
-                        is_whole
-                        and is_free
-                        and (not term.cased or self.text[start : start + len(phrase)] in term.cased)
-                    ):
-                        return term, start
-        return NOTHING, position
+        size = len(self.lower)
+        token = _PREVIOUS.match(self._backward, size - position)
+        if not token or not (entry := self.lexicon.backward.get(token[1])):
+            return NOTHING, position
+        alone, phrases = entry
+        offset, reach = token.span(1)
+        floor = 0 if past_floor else self.floor
+        if self._backward.startswith(phrases, offset):
+            for phrase in _standing(self._backward, phrases, offset):
+                start = size - offset - len(phrase)
+                if start >= floor and (term := self._as_written(phrase[::-1], start)):
+                    return term, start
+        return (alone, size - reach) if alone and size - reach >= floor else (NOTHING, position)
+
+    def _as_written(self, phrase: str, start: int) -> Term | None:
+        term = self.lexicon.terms[phrase]
+        return term if not term.cased or self.text.startswith(term.cased, start) else None
 
     def skip(self, position: int, role: str) -> int:
         """The position after a word of that role, if one follows."""
@@ -109,9 +109,13 @@ class Scan:
         return None
 
 
-def _runs_on(phrase: str, following: str) -> bool:
-    """Whether the phrase is only the beginning of a longer word."""
-    return following.isalnum() and phrase[-1].isalnum() and (following.isalpha() or phrase[-1].isdigit())
+def _standing(text: str, phrases: tuple[str, ...], start: int) -> Iterator[str]:
+    """The phrases that are at a position, and are not just the beginning of a longer word."""
+    for phrase in phrases:
+        if text.startswith(phrase, start):
+            last, following = phrase[-1], text[start + len(phrase) : start + len(phrase) + 1]
+            if not (last.isalnum() and following.isalnum() and (following.isalpha() or last.isdigit())):
+                yield phrase
 
 
 def _words(text: str) -> set[str]:
