@@ -162,8 +162,9 @@ def _take_measure(scan: Scan, figure: Figure, term: Term, end: int) -> bool:
         return False
     if "lower_case" in term.roles and scan.text[figure.end : end].strip(" -")[0].isupper():
         return False
-    if term.currencies and term.unit and not _is_about_money(scan):  # pounds
-        return False
+    if term.currencies and term.unit and not _is_about_money(scan):  # pounds, which may be either
+        figure.end = end
+        return True
     if is_apart and _leads_next_number(scan, figure, term, end):
         return False
     if term.currencies:
