@@ -25,7 +25,10 @@ def client_for(sdk, url, *, is_async=False):
     name = "OpenAI" if sdk is openai else "Anthropic"
     http = (sdk.DefaultAsyncHttpxClient if is_async else sdk.DefaultHttpxClient)(verify=_tls(), trust_env=False)
     kind = getattr(sdk, f"Async{name}" if is_async else name)
-    return kind(base_url=f"{url}/v1" if sdk is openai else url, api_key=KEY, max_retries=0, http_client=http)
+    # The SDKs allow 5 seconds to connect, which 200 conversations on a busy machine can exceed.
+    return kind(
+        base_url=f"{url}/v1" if sdk is openai else url, api_key=KEY, max_retries=0, timeout=120, http_client=http
+    )
 
 
 class Chat:
