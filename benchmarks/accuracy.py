@@ -51,14 +51,15 @@ def spans_by_factguard(messages):
     import factguard
 
     def parsed(text):
+        """It reads no prose, so it is also given each message's numerals."""
+        numerals = re.findall(AMOUNT, text)
         try:
-            return json.loads(text)
+            return [json.loads(text), numerals]
         except ValueError:
-            return text
+            return numerals
 
     data = [parsed(message["content"]) for message in messages if message["role"] != "assistant"]
-    verdicts = factguard.check(messages[-1]["content"], data).verdicts
-    return [(verdict.start, verdict.end) for verdict in verdicts if verdict.status == "unsupported"]
+    return [(verdict.start, verdict.end) for verdict in factguard.check(messages[-1]["content"], data).flagged]
 
 
 def touches(span, others):

@@ -1,0 +1,98 @@
+"""What the fuzzer calls. Each target takes any bytes, and raises only if the product is at fault."""
+
+import json
+import random
+import tempfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from groundwire import GroundwireError, Guard, Policy
+from groundwire.evals.replay import replay
+from groundwire.evidence.decoding import decode
+from groundwire.figures import find_figures
+from groundwire.formats.records import read_record
+from groundwire.text import jsontext
+
+ODD_VALUES = [None, True, -1, 1e308, 10**30, "", "x", "{", "[]", "\ud800", [], [None], [[]], {}, {"type": {}}]
+
+
+@cache
+def guard():
+    return Guard(Policy(leaks={"enabled": True}, stance={"medical": True, "legal": True}))
+
+
+@cache
+def scratch():
+    return tempfile.TemporaryDirectory()
+
+
+def saved(data):
+    path = Path(scratch().name, "input")
+    path.write_bytes(data)
+    return path
+
+
+def assert_no_crash(verdict):
+    assert not any("crashed" in reason for reason in verdict.reasons.values()), verdict.reasons
+    jsontext.dumps(verdict.to_dict()).encode()
+
+
+def reshape(value, rng):
+    """Swap one value, at any depth and also inside JSON strings, for an odd one. Byte mutations rarely do that."""
+    if isinstance(value, str) and value[:1] in ("[", "{") and rng.random() < 0.9:
+        with suppress(ValueError):
+            return json.dumps(reshape(json.loads(value), rng))
+    if not isinstance(value, dict | list) or not value or rng.random() < 0.04:
+        return rng.choice(ODD_VALUES)
+    keys = list(value) if isinstance(value, dict) else range(len(value))
+    [key] = rng.choices(keys, [1 + len(str(value[key])) for key in keys])
+    value[key] = reshape(value[key], rng)
+    return value
+
+
+def reshaped(data):
+    try:
+        value, rng = json.loads(data), random.Random(data)
+    except (ValueError, RecursionError):
+        return data
+    for _ in range(rng.randrange(4)):
+        value = reshape(value, rng)
+    return json.dumps(value).encode()
+
+
+def figures(data):
+    text = data.decode(errors="ignore")
+    assert all(0 <= figure.start < figure.end <= len(text) for figure in find_figures(text))
+
+
+def evidence(data):
+    """A tool result, a NUL, and an answer."""
+    result, _, answer = data.decode(errors="surrogateescape").partition("\0")
+    decode(result)
+    assert_no_crash(guard().check([("tool", result), ("assistant", answer or "It is 12.5% of $40.")]))
+
+
+def conversation(data):
+    try:
+        read = read_record(jsontext.loads(reshaped(data)))
+    except (GroundwireError, json.JSONDecodeError, UnicodeDecodeError):
+        return
+    assert_no_crash(guard().enforce(read).verdict)
+
+
+def policy(data):
+    with suppress(GroundwireError):
+        read = Policy.from_file(saved(data))
+        if not read.graders and not read.stance.semantic:  # these import code and fetch a model
+            assert_no_crash(Guard(read).check([("tool", '{"a": 5}'), ("assistant", "You should buy 5, not 7.")]))
+
+
+def trace(data):
+    with suppress(GroundwireError):
+        for result in replay([str(saved(reshaped(data)))], guard()):
+            if not isinstance(result, GroundwireError):
+                assert_no_crash(result.verdict)
+
+
+TARGETS = {target.__name__: target for target in (figures, evidence, conversation, policy, trace)}
