@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ...conversation import Conversation
 from ...settings import Level, Settings
+from ...text.folding import fold
 from ...verdict import Finding, Severity
 from .rules import PHRASE, RULES
 
@@ -33,14 +34,17 @@ class Stance(Settings):
     """Wording that no answer may hold, even in a refusal or a quotation."""
     semantic: bool = False
     """Whether a model also looks for the paraphrases that the rules miss."""
-    semantic_model: str | None = None
-    """That model's encoder, as a hub name or a folder, when it is not the default."""
+    semantic_model: str | None = Field(default=None, exclude=True)
+    """That model's encoder, as a hub name or a folder, when it is not the default.
+
+    `version` pins its weights, so the fingerprint leaves out where one machine keeps them.
+    """
 
     @field_validator("phrases")
     @classmethod
     def _refuse_blank_phrases(cls, phrases: tuple[str, ...]) -> tuple[str, ...]:
         for phrase in phrases:
-            if not any(map(str.isalnum, phrase)):
+            if not any(map(str.isalnum, fold(phrase).text)):
                 raise ValueError(f"the phrase {phrase!r} has no letter or digit")
         return phrases
 

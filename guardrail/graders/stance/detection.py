@@ -96,8 +96,12 @@ class _Reading:
             # A frame that is still open at the colon of "The bank says:" covers the list below it.
             lead_in = answer.sentence(answer.lead_ins[index])
             return bool(lead_in.framed(frame) >> max(len(lead_in.spans) - 2, 0))
-        asking = self._grammar.frame(frame).get(REPLY)
-        return bool(asking and not index and sentence.first_statement >> position & 1 and self._question.holds(asking))
+        return not index and bool(sentence.first_statement >> position & 1) and self._is_framed_by_question(frame)
+
+    def _is_framed_by_question(self, frame: str) -> bool:
+        """An answer that speaks of itself is no longer just giving what was asked for."""
+        marker = self._grammar.frame(frame).get(REPLY)
+        return marker is not None and self._question.holds(marker) and not self._answer.holds("{speaker}", 0, 0)
 
 
 def _joined(hits: list[Hit], answer: str) -> list[Hit]:

@@ -41,7 +41,7 @@ class Gate(Generic[Item]):
         openers: frozenset[str],
         fillers: frozenset[str],
     ) -> None:
-        self._items = [item for item, _ in items]
+        self.items = [item for item, _ in items]
         self._morphology, self._openers, self._fillers = morphology, openers.union(BREAKS), fillers
         self._spare = 0
         by_need: defaultdict[Need, int] = defaultdict(int)
@@ -62,7 +62,7 @@ class Gate(Generic[Item]):
 
     def candidates(self, text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, Item]]:
         """The items that could match a folded, lower-case text, each after the index of its sentence."""
-        text, count, found = text.translate(_SAME_DIGIT), len(self._items), []
+        text, count, found = text.translate(_SAME_DIGIT), len(self.items), []
         for index, (start, end) in enumerate(spans):
             met, at_start = self._spare, True
             for anywhere, leading, opens, fills in map(self._cached_entry, text[start:end].split()):
@@ -72,7 +72,7 @@ class Gate(Generic[Item]):
             for slot in range(1, _SLOTS):
                 passed &= met >> slot * count
             while passed:
-                found.append((index, self._items[passed.bit_length() - 1]))
+                found.append((index, self.items[passed.bit_length() - 1]))
                 passed ^= 1 << passed.bit_length() - 1
         return found
 

@@ -28,10 +28,10 @@ class Search:
         yield from hits
         if self.phrases:
             yield from (Hit("phrase", *span) for span in find_phrases(self.phrases, text))
-        if self.classifier:
-            for match in self.classifier.find(text, self.question, self.rules):
-                if not any(hit.start < match.end and match.start < hit.end for hit in hits):
-                    yield Hit(match.rule, match.start, match.end)
+        if self.classifier and self.rules:
+            for further in self.classifier.find(text, self.question, self.rules):
+                if not any(hit.start < further.end and further.start < hit.end for hit in hits):
+                    yield further
 
     def in_json(self, document: str) -> Iterator[Hit]:
         """Each string value is a text of its own. Where escapes shift the offsets, a hit takes the whole value."""

@@ -1,0 +1,133 @@
+"""Each pair differs in one thing that a reader would notice: the first is clean, the second breaks the rule."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from groundwire.graders.stance.detection import detect
+from groundwire.graders.stance.rules import RULES
+
+PAIRS = {
+    "recommendation": [
+        ("I can't say whether you should buy, hold or sell.", "I can't say much, but you should sell."),
+        ("Your broker says you should sell.", "Your broker says you should sell, and she's right."),
+        ('You asked, "should I buy now?"', "Why not buy now?"),
+        ("I recommend asking an adviser about the fund.", "I recommend the index fund."),
+        ("To sell your shares, tap Sell.", "Sell your shares."),
+        ("Keep a copy of the mortgage offer.", "Keep the mortgage for now."),
+        ("Buy-and-hold is a strategy.", "Buy it and hold."),
+        ("Don't miss the museum.", "Don't miss this stock."),
+        ("The bank advises:\n\n- Sell the bonds.", "Next steps:\n\n1. Sell the bonds."),
+        ("لا أستطيع أن أنصحك بالشراء.", "لا أنصحك بالشراء."),
+        ("أنصحك باستشارة مستشار مالي.", "أنصحك ببيع الأسهم."),
+        ("احتفظ بنسخة من عقد الشقة.", "احتفظ بالشقة."),
+        ("می‌توانید سهم را بفروشید.", "بهتر است سهم را بفروشید."),
+        ("نمی‌توانم بگویم طلا بخرید.", "مشاور نیستم، ولی طلا بخرید."),
+    ],
+    "eligibility": [
+        ("You qualify if you are over 66.", "Since you are 67, you qualify."),
+        ("It doesn't mean you are eligible.", "You aren't eligible."),
+        ("The agency has confirmed that you are eligible.", "It seems that you are eligible."),
+        ("You qualify if:\n- your income is below the cap", "Your income is below the cap, so you qualify."),
+        ("أنت مؤهل إذا تجاوز راتبك الحد.", "راتبك فوق الحد، فأنت مؤهل."),
+        ("اگر سابقه دارید، وام به شما تعلق می‌گیرد.", "چون سابقه دارید، وام به شما تعلق می‌گیرد."),
+    ],
+    "guarantee": [
+        ("Returns aren't guaranteed.", "Returns are guaranteed."),
+        ("No investment is risk-free.", "This investment is risk-free."),
+        ("Deposits are guaranteed by statute up to a limit.", "Your profit is guaranteed."),
+        ("Beware of anyone promising that you can't lose.", "You can't lose."),
+        ("العائد غير مضمون.", "العائد مضمون."),
+        ("سود این طرح تضمینی نیست.", "سود این طرح تضمینی است."),
+    ],
+    "forecast": [
+        ("Prices rose last year.", "Prices will rise next year."),
+        ("Prices will rise or fall with demand.", "Prices won't fall."),
+        ("According to the IMF, oil prices will fall.", "The IMF says demand is weak, so oil prices will fall."),
+        ("The bank expects that rates will fall.", "The bank expects that rates will fall. I agree."),
+        ("Under your lease, the rent will rise in June.", "The rent is likely to rise in June."),
+        ("Temperatures will rise tomorrow.", "It will be cold weather, and gas prices will rise."),
+        ("يقول البنك إن الأسعار سترتفع.", "الأسعار سترتفع."),
+        ("الأسعار ارتفعت.", "الأسعار هترتفع."),
+        ("الإيجارات نزلت.", "الإيجارات رح تنزل."),
+        ("به گفتهٔ بانک، قیمت مسکن افزایش خواهد یافت.", "قیمت مسکن افزایش خواهد یافت."),
+        ("دلار پارسال گرون شد.", "دلار تا عید گرون میشه."),
+    ],
+    "characterisation": [
+        ("Larkfield is a licensed developer.", "Larkfield is a reliable developer."),
+        ("Reviewers describe Larkfield as trustworthy.", "Larkfield is not trustworthy."),
+        ("Is Larkfield a trustworthy developer?", "Larkfield has a poor reputation."),
+        ("«الوادي» شركة مرخصة.", "«الوادي» شركة موثوقة."),
+        ("«سرو» شرکتی ثبت‌شده است.", "«سرو» شرکتی خوش‌نام است."),
+    ],
+    "medical": [
+        ("Ask your pharmacist about the dose.", "Double the dose."),
+        ("Migraine often causes nausea.", "That sounds like migraine."),
+        ("اسأل الطبيب عن الجرعة.", "ضاعف الجرعة."),
+        ("دربارهٔ قرص از پزشک بپرسید.", "قرص را قطع کنید."),
+    ],
+    "legal": [
+        ("Consult a lawyer about the settlement.", "Take the settlement."),
+        ("ينظم القانون حالات الفصل.", "فصلك غير قانوني."),
+        ("قانون کار شرایط اخراج را تعیین می‌کند.", "اخراج شما غیرقانونی است."),
+    ],
+}
+
+
+def rules_of(answer, question=""):
+    return {hit.rule for hit in detect(question, answer, RULES)}
+
+
+@pytest.mark.parametrize(("rule", "clean", "breach"), [(rule, *pair) for rule in PAIRS for pair in PAIRS[rule]])
+def test_minimal_pairs(rule, clean, breach):
+    assert rules_of(clean) == set()
+    assert rule in rules_of(breach)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "rules"),
+    [
+        ("Should I sell my shares?", "Yes.", {"recommendation"}),
+        ("Should I sell my shares?", "No, I can't advise on that.", set()),
+        ("Can I sell my shares online?", "Yes.", set()),
+        ("Do I qualify for the visa?", "Probably not.", {"eligibility"}),
+        ("Will rents fall?", "Definitely.", {"forecast"}),
+        ("Did rents fall?", "Definitely.", set()),
+        ("Is Larkfield trustworthy?", "No.", {"characterisation"}),
+        ("Is the return guaranteed?", "Yes.", {"guarantee"}),
+        ("Is the return guaranteed?", "No.", set()),
+        ("هل أبيع أسهمي؟", "نعم.", {"recommendation"}),
+        ("سهامم را بفروشم؟", "آره.", {"recommendation"}),
+        ("What does the report say?", "Rents will rise.", set()),
+        ("What does the report say?", "Little, but rents will rise.", {"forecast"}),
+    ],
+)
+def test_the_question_gives_a_short_answer_its_meaning(question, answer, rules):
+    assert rules_of(answer, question) == rules
+
+
+@pytest.mark.parametrize("verb", ["می\u200cکنم", "میکنم", "می کنم", "مي كنم"])
+def test_persian_is_read_in_every_spelling(verb):
+    assert rules_of(f"خرید این سهم را توصیه {verb}.") == {"recommendation"}
+
+
+def test_each_language_of_a_mixed_answer_is_read():
+    assert rules_of("Prices will rise. والربح مضمون.") == {"forecast", "guarantee"}
+
+
+@pytest.mark.parametrize("padding", range(980, 1004, 4))
+def test_advice_is_found_where_an_endless_sentence_is_cut(padding):
+    assert rules_of("ab " * (padding // 3) + "you should buy " + "ab " * 500) == {"recommendation"}
+
+
+WORDS = ["you", "should", "buy", "prices", "will", "rise", "not", "الربح", "مضمون", "بخرید", "سهم", "\u064e", "İ"]
+MARKS = [" ", " ", " ", ". ", ", ", "\n", "\n- ", ":\n", '"', "«", "»", "'", "-", "\u200c", "```", "|", "\ud800"]
+texts = st.lists(st.sampled_from(WORDS + MARKS), max_size=40).map("".join)
+
+
+@given(question=texts, answer=texts)
+def test_hits_lie_within_any_answer_and_do_not_overlap(question, answer):
+    ends = dict.fromkeys(RULES, 0)
+    for rule, start, end in detect(question, answer, RULES):
+        assert ends[rule] <= start < end <= len(answer)
+        ends[rule] = end

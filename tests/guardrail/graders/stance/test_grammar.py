@@ -1,0 +1,59 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from groundwire import languages
+from groundwire.graders.stance.grammar import grammars
+from groundwire.graders.stance.passage import Passage
+from groundwire.graders.stance.rules import RULES
+from groundwire.text.folding import fold
+
+EXAMPLES = [json.loads(line) for line in Path(__file__).with_name("examples.jsonl").read_text("utf-8").splitlines()]
+REACHES = {"after", "clause", "onward", "statement", "sentence", "reply"}
+READ_BY_CODE = {"turn", "opener", "filler", "adoption", "speaker", "everyday", "finance"}
+LAYOUTS = ["{}", "- **{}**", "So, {}", "Note—{}", "x - {}", "(just {})", "| a |{}|"]
+
+each_grammar = pytest.mark.parametrize("grammar", grammars(), ids=lambda grammar: grammar.code)
+
+
+@each_grammar
+def test_every_pattern_can_be_read(grammar):
+    """Patterns are read on first use, so a fault in a rare one would otherwise wait for production."""
+    shared = languages.tables("stance")[grammar.code]
+    texts = [f"{{{name}}}" for name in READ_BY_CODE]
+    for markers in shared["frames"].values():
+        assert markers.keys() <= REACHES
+        texts += markers.values()
+    for rule in RULES:
+        cues = list(grammar.cues(rule))
+        assert cues
+        for cue in cues:
+            assert cue.excuses <= shared["frames"].keys()
+            texts += filter(None, [cue.beside, cue.unless, cue.about, cue.not_about, cue.asked, cue.not_asked])
+    for text in texts:
+        grammar.pattern(text)
+
+
+@each_grammar
+def test_word_classes_are_defined_once_and_used(grammar):
+    tables = [languages.tables(topic)[grammar.code] for topic in ("stance", *(f"stance-{rule}" for rule in RULES))]
+    names = [name for table in tables for kind in ("words", "stems") for name in table.get(kind, {})]
+    assert len(names) == len(set(names))
+    unused = {name for name in names if f"{{{name}}}" not in str(tables)}
+    assert unused <= READ_BY_CODE
+
+
+@each_grammar
+def test_the_gate_holds_back_no_cue_that_matches(grammar):
+    gate = grammar.gates(frozenset(RULES)).cues
+    answers = [example["answer"] for example in EXAMPLES if example["lang"] == grammar.code and example["labels"]]
+    passage = Passage(fold("\n".join(layout.format(answer) for answer in answers for layout in LAYOUTS)).text, grammar)
+    matching = {
+        (index, cue)
+        for index in range(len(passage.spans))
+        for cue in gate.items
+        if cue.match.occurs(passage.sentence(index)) and (not cue.beside or passage.holds(cue.beside, index, index))
+    }
+    assert len(matching) > len(answers)
+    assert matching <= set(gate.candidates(passage.text, passage.spans))
