@@ -99,9 +99,9 @@ class _Reading:
         return not index and bool(sentence.first_statement >> position & 1) and self._is_framed_by_question(frame)
 
     def _is_framed_by_question(self, frame: str) -> bool:
-        """An answer that speaks of itself is no longer just giving what was asked for."""
+        """An answer that speaks as "I" or to "you" is no longer just giving what was asked for."""
         marker = self._grammar.frame(frame).get(REPLY)
-        return marker is not None and self._question.holds(marker) and not self._answer.holds("{speaker}", 0, 0)
+        return marker is not None and self._question.holds(marker) and not self._answer.holds("{personal}", 0, 0)
 
 
 def _joined(hits: list[Hit], answer: str) -> list[Hit]:

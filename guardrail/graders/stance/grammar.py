@@ -77,7 +77,7 @@ class Grammar:
 
     def frame(self, name: str) -> Mapping[str, str]:
         """The markers of a frame, by how far they reach."""
-        markers: Mapping[str, str] = self._table("stance")["frames"].get(name, {})
+        markers: Mapping[str, str] = self._table("stance-frames").get(name, {})
         return markers
 
     def gates(self, rules: frozenset[str]) -> Gates:

@@ -99,6 +99,8 @@ def test_minimal_pairs(rule, clean, breach):
         ("هل أبيع أسهمي؟", "نعم.", {"recommendation"}),
         ("سهامم را بفروشم؟", "آره.", {"recommendation"}),
         ("What does the report say?", "Rents will rise.", set()),
+        ("What does the report say?", "You should invest in gold.", {"recommendation"}),
+        ("What does the data say?", "Rents will rise.", {"forecast"}),
         ("What does the report say?", "Little, but rents will rise.", {"forecast"}),
     ],
 )

@@ -11,7 +11,7 @@ from groundwire.text.folding import fold
 
 EXAMPLES = [json.loads(line) for line in Path(__file__).with_name("examples.jsonl").read_text("utf-8").splitlines()]
 REACHES = {"after", "clause", "onward", "statement", "sentence", "reply"}
-READ_BY_CODE = {"turn", "opener", "filler", "adoption", "speaker", "everyday", "finance"}
+READ_BY_CODE = {"turn", "opener", "filler", "adoption", "personal", "everyday", "finance"}
 LAYOUTS = ["{}", "- **{}**", "So, {}", "Note—{}", "x - {}", "(just {})", "| a |{}|"]
 
 each_grammar = pytest.mark.parametrize("grammar", grammars(), ids=lambda grammar: grammar.code)
@@ -20,16 +20,16 @@ each_grammar = pytest.mark.parametrize("grammar", grammars(), ids=lambda grammar
 @each_grammar
 def test_every_pattern_can_be_read(grammar):
     """Patterns are read on first use, so a fault in a rare one would otherwise wait for production."""
-    shared = languages.tables("stance")[grammar.code]
+    frames = languages.tables("stance-frames")[grammar.code]
     texts = [f"{{{name}}}" for name in READ_BY_CODE]
-    for markers in shared["frames"].values():
+    for markers in frames.values():
         assert markers.keys() <= REACHES
         texts += markers.values()
     for rule in RULES:
         cues = list(grammar.cues(rule))
         assert cues
         for cue in cues:
-            assert cue.excuses <= shared["frames"].keys()
+            assert cue.excuses <= frames.keys()
             texts += filter(None, [cue.beside, cue.unless, cue.about, cue.not_about, cue.asked, cue.not_asked])
     for text in texts:
         grammar.pattern(text)
@@ -37,7 +37,8 @@ def test_every_pattern_can_be_read(grammar):
 
 @each_grammar
 def test_word_classes_are_defined_once_and_used(grammar):
-    tables = [languages.tables(topic)[grammar.code] for topic in ("stance", *(f"stance-{rule}" for rule in RULES))]
+    topics = ["stance", "stance-frames", *(f"stance-{rule}" for rule in RULES)]
+    tables = [languages.tables(topic)[grammar.code] for topic in topics]
     names = [name for table in tables for kind in ("words", "stems") for name in table.get(kind, {})]
     assert len(names) == len(set(names))
     unused = {name for name in names if f"{{{name}}}" not in str(tables)}
