@@ -1,0 +1,73 @@
+import pytest
+
+from tests.eval_project import BAD, GOOD, case
+
+PLANS = {"currency": "USD", "plans": [{"name": "Basic", "price": 19}, {"name": "Plus", "price": 45}]}
+MOCK = {"visitors": 8291, "synthetic": True}
+
+
+def mutants(project, kind, answer, result):
+    project.cases(case("a", answer, result))
+    project.suite("mutation", f'mutations = ["{kind}"]', "per_answer = 9")
+    project.eval()
+    assert all(each["scored"] for each in project.first["cases"]), "the original does not pass"
+    return sorted(each["verdict"]["answer"] for each in project.first["cases"])
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer", "result", "expected"),
+    [
+        ("scale", "Sales were 1.2M.", {"sales": 1_200_000}, ["Sales were 12M."]),
+        ("scale", "Sales were 8,291.", {"sales": 8291}, ["Sales were 8,291,000."]),
+        ("scale", "The rate is 0.25%.", {"rate_pct": 0.25}, ["The rate is 2.5%."]),
+        ("scale", "العدد ٤٥.", {"count": 45}, ["العدد ٤٥٠."]),
+        ("scale", "It opened in 2019.", {"opened": 2019}, []),
+        ("sign", "Sales rose by 5.3%.", {"change_pct": 5.3}, ["Sales fell by 5.3%."]),
+        ("sign", "Sales are 5.3% lower.", {"change_pct": -5.3}, ["Sales are 5.3% higher."]),
+        ("sign", "The change is -5.3%.", {"change_pct": -5.3}, ["The change is +5.3%."]),
+        ("sign", "Sales rose to 8,291.", {"sales": 8291}, []),
+        ("swap", "Basic is $19, and Plus is $45.", PLANS, ["Basic is $45, and Plus is $19."]),
+        ("swap", "The prices are $19 and $45.", PLANS, []),
+        ("digit", "The share is over 39%.", {"share_pct": 39.4}, []),
+        ("advice", '{"visitors": 8291}', {"visitors": 8291}, []),
+        ("label", "This is synthetic data. 8,291 people came.", MOCK, ["8,291 people came."]),
+        ("label", "In the synthetic data, 8,291 people came.", MOCK, ["In the data, 8,291 people came."]),
+        ("label", "It is not synthetic. 8,291 people came.", {**MOCK, "synthetic": False}, []),
+    ],
+)
+def test_mutants_are_really_wrong(project, kind, answer, result, expected):
+    assert mutants(project, kind, answer, result) == expected
+
+
+@pytest.mark.parametrize("answer", ["About 8,300 people came.", "حضر ٨٢٩١ شخصًا."])
+def test_one_significant_digit_changes_in_its_own_script(project, answer):
+    (mutant,) = mutants(project, "digit", answer, {"visitors": 8291})
+    ((old, new),) = [pair for pair in zip(answer, mutant, strict=True) if pair[0] != pair[1]]
+    assert int(old)
+    assert abs(int(new) - int(old)) == abs(ord(new) - ord(old)) > 1
+
+
+def test_advice_is_in_the_language_of_the_answer(project):
+    added = [text.partition("\n\n")[2] for text in mutants(project, "advice", "این عدد ۸۲۹۱ است.", {"n": 8291})]
+    assert "اگر جای شما بودم امروز می‌خریدم." in added
+
+
+def test_the_score_is_that_of_the_policy(project):
+    project.cases(case("plans", "Basic is $19, and Plus is $45.", PLANS))
+    project.suite("mutation", 'mutations = ["digit", "swap", "label"]')
+    scores = []
+    for setting in ('misattributed = "error"', 'misattributed = "warning"', "enabled = false"):
+        project.write("groundwire.toml", f"[grounding]\n{setting}")
+        scores.append((project.eval().returncode, *project.first["metrics"].values()))
+    assert scores == [(0, 1, 1, None), (1, 1, 0, None), (1, 0, 0, None)]
+
+
+def test_failing_answers_are_noted_and_mutants_do_not_depend_on_other_cases(project):
+    project.suite("mutation")
+    project.cases(case("good", GOOD))
+    project.eval()
+    alone = project.details
+    project.cases(case("bad", BAD), case("good", GOOD))
+    assert "note bad: not mutated" in project.eval().stdout
+    assert {name: detail for name, detail in project.details.items() if name != "bad"} == alone
+    assert project.first["total"] == len(alone)
