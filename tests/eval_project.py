@@ -10,7 +10,7 @@ GOOD, BAD = "Rent is AED 91,000.", "Rent is AED 95,000."
 
 
 def case(name, answer=GOOD, *results, **keys):
-    return {"id": name, "messages": chat(answer, *(results or [RENT])), **keys}
+    return {"id": name, "messages": chat(answer, *(results or [RENT]), question="How are things?"), **keys}
 
 
 def unchecked(name, **keys):

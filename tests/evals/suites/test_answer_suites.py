@@ -24,9 +24,7 @@ def test_a_replay_suite_reads_a_folder_of_traces_and_conversations(project):
 def test_a_trace_fails_when_the_same_policy_gave_another_verdict(project):
     path = project.folder / "cases.jsonl"
     Guard(record=path).enforce(chat(GOOD, RENT))
-    recorded = json.dumps(json.dumps({"graders": {}, "findings": []}, separators=(",", ":")))
-    altered = json.dumps(json.dumps({"graders": {"stance": "fail"}, "findings": []}))
-    path.write_text(path.read_text().replace(recorded, altered).replace('"pass"', '"fail"'))
+    path.write_text(path.read_text().replace('"pass', '"fail'))
     project.suite("replay")
     assert project.eval().returncode == 1
     assert "another verdict" in project.first["cases"][0]["detail"]

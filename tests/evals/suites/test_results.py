@@ -37,7 +37,7 @@ def test_version_1_results_are_read_and_new_ones_keep_every_key(project):
     assert json.loads(done.stdout) == project.run
     assert keys_of(json.loads(STORED.read_text())) <= keys_of(project.run)
     assert len(project.run["history"]) == 2
-    assert "| $0.02 | 2 s |" in project.output("md")
+    assert r"| \$0.02 | 2 s |" in project.output("md")
     assert project.output("html").count("1 pass, 1 fail") >= 2
 
 
