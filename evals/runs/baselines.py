@@ -65,7 +65,9 @@ def _changes(before: Mapping[str, Entry], after: Mapping[str, Entry]) -> Iterato
     for name in sorted({*before, *after}):
         old, new = before.get(name), after.get(name)
         if old != new:
-            yield Change(name=name, kind=_kind(old, new), before=old and str(old), after=new and str(new))
+            yield Change(
+                name=name, kind=_kind(old, new), before=str(old) if old else None, after=str(new) if new else None
+            )
 
 
 def _kind(old: Entry | None, new: Entry | None) -> ChangeKind:

@@ -128,7 +128,7 @@ def _record_of(case: Case, occurrence: int) -> CaseRecord:
         name=case.name if occurrence == 1 else f"{case.name} #{occurrence}",
         **{key: getattr(case, key) for key in ("id", "arm", "status", "scored", "detail", "cost", "latency", "data")},
         question=result.conversation.question if result and result.conversation else None,
-        verdict=result and {**result.to_dict(), "place": result.place},
+        verdict={**result.to_dict(), "place": result.place} if result else None,
     )
 
 

@@ -20,13 +20,14 @@ def find_tools(found: object, reference: str) -> dict[str, Any]:
         found = list(_public_tools(found))
     if not isinstance(found, Mapping):
         listed = found if isinstance(found, list | tuple | set) else [found]
-        found = {
-            tool.name if _is_langchain(tool) else getattr(tool, "__name__", reference.rpartition(":")[2]): tool
-            for tool in listed
-        }
+        found = {_name_of(tool, reference): tool for tool in listed}
     if not found or not all(callable(tool) or _is_langchain(tool) for tool in found.values()):
         raise InputError(f"{reference!r} is not a function, a LangChain tool, or a list or module of them")
     return dict(found)
+
+
+def _name_of(tool: Any, reference: str) -> str:
+    return str(tool.name if _is_langchain(tool) else getattr(tool, "__name__", reference.rpartition(":")[2]))
 
 
 def _public_tools(module: ModuleType) -> Iterator[object]:
