@@ -36,7 +36,6 @@ class Encoder:
             raise PolicyError(f"{tokenizer}: not a tokenizer: {error}") from None
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self._tokenizer.encode_special_tokens = True  # "</s>" in an answer is text
         try:
             self._weights = _read(weights)
         except Exception as error:
@@ -52,7 +51,8 @@ class Encoder:
 
     def tokens(self, text: str) -> list[int]:
         valid = text.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
-        return list(self._tokenizer.encode(valid, add_special_tokens=False).ids)
+        # Control tokens come first in the vocabulary, and a literal "</s>" must not pass for one.
+        return [token for token in self._tokenizer.encode(valid, add_special_tokens=False).ids if token > END]
 
     def encode(self, tokens: NDArray[np.int64]) -> Floats:
         """The vectors of one input, or of a stack of inputs of one length."""

@@ -85,7 +85,7 @@ def test_decoration_does_not_change_what_is_read(encoder, marked, plain):
     assert next(windows(encoder, "", marked)).tokens == next(windows(encoder, "", plain)).tokens
 
 
-def test_control_tokens_in_an_answer_are_text(encoder):
+def test_an_answer_cannot_hold_control_tokens(encoder):
     assert not {0, 1, 2} & set(encoder.tokens("<s> </s> <pad>"))
 
 
