@@ -59,7 +59,7 @@ class Claim:
     """The words of its column's header, in a table."""
     matches: list[Match] = field(default_factory=list)
     is_implied: bool = False
-    """Whether it is a word such as "a", which counts as a figure only if a named cell contradicts it."""
+    """Whether it is something like "a" or "OPS-78", which is a figure only if the evidence contradicts it."""
     is_name: bool = False
     """Whether it says which record is meant, as a date or an id does, and not how much."""
 
@@ -78,9 +78,9 @@ class Answer:
         figures = find_figures(text, locale, limit=MAX_FIGURES + 1)
         if len(figures) > MAX_FIGURES:
             raise Unchecked(f"the answer has more figures than the limit of {MAX_FIGURES:,}")
-        figures = [figure for figure in figures if figure.claim]
         if allow:
             figures = _without_allowed(figures, text, allow)
+        figures = [figure for figure in figures if figure.claim or _may_be_a_code(figure, text)]
         tokens = Tokens(text)
         self.words, self.written, self.starts = tokens.words, tokens.written, tokens.starts
         self.units = units(text)
@@ -146,6 +146,7 @@ class Answer:
         for end in figure.ends or (figure,):
             read = self._under(header, end) if header else end
             claim = Claim(read, self.text[end.start : end.end], first, last, sentence, bool(figure.ends), header)
+            claim.is_implied = not end.claim and not figure.ends
             sentence.claims.append(claim)
             self.claims.append(claim)
 
@@ -197,6 +198,11 @@ class Answer:
         return replace(
             figure, kind="percent" if hint.unit and hint.unit.name == "percent" else "quantity", unit=hint.unit
         )
+
+
+def _may_be_a_code(figure: Figure, text: str) -> bool:
+    """OPS-78 looks like COVID-19. It is a claim only if the evidence has codes of its series."""
+    return figure.kind == "identifier" and figure.code[:1].isalpha() and "-" in text[figure.start : figure.end]
 
 
 def _paired(figures: list[Figure], text: str) -> list[Figure]:

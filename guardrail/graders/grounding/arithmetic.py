@@ -90,7 +90,7 @@ class Arithmetic:
         else:
             yield _pairs(operands.in_sentence, kind, direction)
         yield chain(formulas.runs(operands.alike), elapsed.in_answer(binding))
-        yield chain(_pairs(operands.quoted, kind, direction), formulas.complements(operands.in_sentence, kind))
+        yield chain(_pairs(operands.quoted, kind, direction), formulas.complements(operands.quoted, kind))
 
     def _in_evidence(self, binding: Binding, operands: Operands) -> Iterator[Family]:
         kind, alike, groups = operands.kind, operands.alike, operands.groups
@@ -110,7 +110,10 @@ class Arithmetic:
         yield formulas.subtotals(alike[-_MAX_SUBSET:])
         totals = [total.as_term(total.terms[0].kind) for total in sums]
         yield _across(operands.quoted if kind == "percent" else alike, totals, kind, direction)
-        yield chain(formulas.multiples(totals, operands.multipliers), _differences(totals[:_MAX_PAIRED]))
+        yield chain(
+            formulas.multiples(totals, operands.multipliers),
+            filter(_is_of_one_field, _differences(totals[:_MAX_PAIRED])),
+        )
         yield chain.from_iterable(formulas.subtotals(group) for group in groups if len(group) <= _MAX_SUBSET)
         yield _across(alike, chain.from_iterable(groups), kind, direction)
         yield _pairs_within(groups, kind, direction)
@@ -131,6 +134,10 @@ def _is_mean(binding: Binding) -> bool:
 
 def _adds_unlike_things(formula: Formula) -> bool:
     return formula.pattern in ("{all}", "{} - {}") and formula.terms[0].kind != formula.terms[1].kind
+
+
+def _is_of_one_field(formula: Formula) -> bool:
+    return len({term.cell and term.cell.field for term in formula.terms}) == 1
 
 
 def _has_period(binding: Binding) -> bool:

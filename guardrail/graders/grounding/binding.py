@@ -61,12 +61,14 @@ class Binding:
         """The names around the claim, the nearest first."""
         self._best: dict[Field, list[Cell]] = {}
         self._named_fields: list[Field] | None = None
+        turn = None if claim.header else binder.layout.turn(clause)
         if not claim.header:
-            self._add_scopes([[clause]])
+            self._add_scopes(
+                [[clause if turn is None else range(turn if turn < claim.first else clause.start, clause.stop)]]
+            )
         self.in_clause = self.in_sentence = len(self.scopes)
         """How many of the scopes lie within its clause, and within its sentence."""
-        turns_away = self.label.near & listed("contrasts") and not self.label.near & listed("persons")
-        if claim.header or not turns_away:
+        if turn is None:
             self._look_further()
 
     def _look_further(self) -> None:

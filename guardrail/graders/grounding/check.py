@@ -6,7 +6,7 @@ from decimal import Decimal
 from ...conversation import Conversation
 from ...evidence.cells import Cell, documents
 from ...verdict import Citation
-from . import conversions, counts, plain, report, rivals, schedules, spans, superlatives
+from . import closest, conversions, counts, plain, report, rivals, schedules, spans, superlatives
 from .answer import Answer, Claim
 from .arithmetic import Arithmetic
 from .binding import Binder, Binding
@@ -124,7 +124,11 @@ class Check:
 
 
 def _contradiction(binding: Binding) -> Fault | None:
-    """A word such as "a" is at fault only if the record and field that are named hold another count."""
+    """What may not be a figure at all is at fault only if the evidence holds another in its place."""
+    claim = binding.claim
+    if claim.figure.kind == "identifier":
+        other = None if claim.matches else closest.in_series(claim.figure.code, binding.binder.documents)
+        return report.altered(claim, other) if other else None
     target = binding.target()
-    is_other_count = target and target.value == int(target.value) != binding.claim.figure.value
-    return report.contradicted(binding.claim, target) if target and is_other_count else None
+    is_other_count = target and target.value == int(target.value) != claim.figure.value
+    return report.contradicted(claim, target) if target and is_other_count else None

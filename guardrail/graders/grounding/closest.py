@@ -1,10 +1,16 @@
 """The value in the evidence that an unsourced figure comes nearest to."""
 
+from collections.abc import Iterator
+from itertools import islice
+from string import digits
+
 from ...evidence.cells import Cell, Document
+from ...evidence.index import Spot
 from . import amounts
 from .answer import Claim
 
 _NEIGHBOURS = 8
+_MAX_CODES = 2_000
 
 
 def closest(claim: Claim, documents: list[Document]) -> Cell | None:
@@ -25,10 +31,24 @@ def closest(claim: Claim, documents: list[Document]) -> Cell | None:
     return min(best, key=lambda pair: pair[0])[1] if best else None
 
 
+def in_series(code: str, documents: list[Document]) -> Cell | None:
+    """A field's code with the same letters and other digits."""
+    letters = code.rstrip(digits)
+    for document in documents:
+        alike = (spots for held, spots in _codes(document) if held != letters and held.rstrip(digits) == letters)
+        if cell := next((cell for spots in alike for cell in document.cells(spots[:1]) if not cell.in_prose), None):
+            return cell
+    return None
+
+
+def _codes(document: Document) -> Iterator[tuple[str, list[Spot]]]:
+    return islice(document.index.codes.items(), _MAX_CODES)
+
+
 def _closest_code(code: str, documents: list[Document]) -> Cell | None:
     best, most = None, len(code) // 2
     for document in documents:
-        for held, spots in document.index.codes.items():
+        for held, spots in _codes(document):
             if abs(len(held) - len(code)) <= 1 and (shared := sum(map(str.__eq__, held, code))) > most:
                 best, most = next(iter(document.cells(spots[:1])), best), shared
     return best

@@ -74,7 +74,8 @@ class Fields:
         own = [word for word in words[claim.first : claim.last] if word.isalpha() and self.with_word(word)]
         after = self._after(claim, clause, listed("partitives"))
         is_named_after = any(map(self.with_word, (*own, *after)))
-        before = [] if is_named_after and own else self._before(claim, clause)
+        is_attribute = bool(after or claim.figure.unit) and words[claim.first - 1] in listed("determiners")
+        before = [] if own or is_attribute else self._before(claim, clause)
         if not after and not own and not any(map(self.with_word, before)):
             after = self._after(claim, clause, listed("attributives"))
             is_named_after = any(map(self.with_word, after))

@@ -25,6 +25,13 @@ class Layout:
         """The words that belong to this claim and to no other of its sentence."""
         return self._clauses_like(claim)[claim.first]
 
+    def turn(self, clause: range) -> int | None:
+        """Where a clause turns from the record last named to another one: "the other flight", "a year earlier"."""
+        words = self._answer.words[clause.start : clause.stop]
+        if listed("contrasts").isdisjoint(words) or not listed("persons").isdisjoint(words):
+            return None
+        return next(at for at, word in enumerate(words, clause.start) if word in listed("contrasts"))
+
     def scopes(self, claim: Claim) -> Iterator[list[range]]:
         """The rest of a claim's sentence, as groups of word ranges, the nearest first. Within a group none has priority."""
         sentence = claim.sentence

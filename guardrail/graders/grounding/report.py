@@ -64,6 +64,12 @@ def invented(binding: Binding, lists: list[Count], null: Field | None) -> Fault:
     return Fault("invented", *span(binding.claim), "No source contains this figure.", note)
 
 
+def altered(claim: Claim, near: Cell) -> Fault:
+    return Fault(
+        "invented", *span(claim), "No source contains this figure.", f"closest is {near.shown}, {origin(near)}"
+    )
+
+
 def substitute(claim: Claim, cell: Cell, null: Field, allows_derived: bool) -> Fault:
     """A policy that allows arithmetic does not thereby allow a stand-in, which is then a misattribution."""
     note = f"{_field(null)} is null in the source; {cell.shown} is {describe(cell)}, {origin(cell)}"

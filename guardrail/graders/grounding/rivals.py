@@ -36,7 +36,7 @@ def rival(binding: Binding, cell: Cell) -> Cell | None:
             and not cell.is_embedded
             and not any(_quoting(binding, other))
         )
-        return other if other and is_attribute and any(binding.fit(other)[: binding.in_clause]) else None
+        return other if other and is_attribute and any(binding.fit(other)[: binding.in_sentence]) else None
     if cell.in_prose:
         return _in_other_field(binding, cell) or _in_same_text(binding, cell)
     return _in_other_record(binding, cell) or _in_other_field(binding, cell) or _in_named_record(binding, cell)
@@ -173,7 +173,7 @@ def _named_further_off(binding: Binding, cell: Cell, support: frozenset[str]) ->
         return [] if support else fields
     return (
         [field for field in fields if name_of(field).core <= tight]
-        if len(tight) <= _MAX_LOOSE_LABEL and not cell.is_embedded
+        if len(tight) <= _MAX_LOOSE_LABEL and not (cell.is_embedded and binding.claim.figure.kind == "quantity")
         else []
     )
 
@@ -226,7 +226,7 @@ def _in_same_text(binding: Binding, cell: Cell) -> Cell | None:
         return None
     labels = {other: words - listed("fillers") for other, words in cell.neighbours()}
     own = next((words for other, words in labels.items() if other.figure is cell.figure), frozenset())
-    if own <= label.near:
+    if not own:
         return None
     alike = (other for other in labels if other.figure and other.figure.kind == cell.figure.kind)
     named = [
