@@ -34,9 +34,9 @@ class Hints:
         self._stated: dict[Node, Hint] = {}
         """What a node's own fields, key or caption say about everything in it."""
         self._has_declarations = False
-        self._strings = tree.strings
+        self._strings = tree.texts
         found: set[Hint] = set()
-        for (prefix, keys), nodes in tree.layouts.items():
+        for prefix, keys, nodes in tree.layouts:
             hints, unit_keys = _read_layout(prefix, keys)
             found |= hints
             for key in unit_keys:

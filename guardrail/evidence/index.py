@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..figures import Figure, Moment, find_figures
@@ -14,7 +14,8 @@ from .decoding.cache import SizedCache
 from .hints import Hints
 from .names import Names
 from .paths import Key
-from .tree import Node, Place, Tree
+from .stamps import Stamps
+from .tree import STAMP, Field, Node, Place, Tree
 
 MIN_ID = 100
 """A smaller number that equals an id, or is part of one, does so by chance."""
@@ -26,9 +27,7 @@ _MAX_LABEL = 5
 _SHORT_STRING = 40
 
 # Most strings with digits are one of these two, and need no parser.
-_PLAIN = re.compile(
-    r"(?P<stamp>[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9:.+Z-]{5,30})?)?)|-?(?:0|[1-9][0-9]{0,2})(?:\.[0-9]{1,2})?"
-)
+_PLAIN = re.compile(rf"({STAMP})|-?(?:0|[1-9][0-9]{{0,2}})(?:\.[0-9]{{1,2}})?")
 _CLOCK_ONLY = re.compile(r"[0-9]{1,2}:[0-9]{1,2} ?- ?[0-9]{1,2}:[0-9]{1,2}")
 _DIGIT = re.compile(r"\d")
 
@@ -49,31 +48,30 @@ class Index:
         self.codes: dict[str, list[Spot]] = {}
         self._locale = locale
         self._figures: dict[str, list[Figure]] = {}
-        self._stamps: dict[str, list[Place]] = {}
         self._dated: list[Spot] = []
         self._calendar: dict[tuple[int | None, ...], list[Spot]] | None = None
         self._written: dict[int, Spot] = {}
-        labels = {}
-        for string, places in tree.strings.items():
+        labels, stamps = {}, {}
+        for string, places in tree.texts.items():
             plain = _PLAIN.fullmatch(string)
             if not plain:
                 labels[string] = places
                 self._add_figures(string, places)
             elif plain.lastindex:
-                self._stamps[string] = places
+                stamps[string] = places
             else:
                 for place in places:
                     self._add_number(abs(float(string)), *place)
-        for (_, keys), nodes in tree.layouts.items():
-            for key in filter(_DIGIT.search, map(str, keys)):
+        for _, keys, nodes in tree.layouts:
+            for key in _keys_with_digits(keys):
                 self._add_figures(key, [(node, key) for node in nodes])
         self._order = sorted(range(len(tree.sizes)), key=tree.sizes.__getitem__)
         self._sorted_sizes = list(map(tree.sizes.__getitem__, self._order))
-        self._sorted_stamps = sorted(self._stamps)
+        self._stamps = Stamps(stamps, tree.stamp_columns)
         self.names = Names(tree, labels)
         self.hints = Hints(tree, self._figures.values())
 
-    @property
+    @cached_property
     def moment_count(self) -> int:
         return len(self._stamps) + len(self._dated)
 
@@ -107,22 +105,19 @@ class Index:
         if claim.calendar == "gregorian" and claim.year:
             prefix = f"{claim.year}-{claim.month:02}" if claim.month else f"{claim.year}-"
             prefix += f"-{claim.day:02}" if claim.month and claim.day else ""
-            stamps = self._sorted_stamps
-            likely = self._read_stamps(stamps[bisect_left(stamps, prefix) : bisect_left(stamps, prefix + "~")])
-            if found := _within([*likely, *self._dated], claim):
+            if found := _within([*self._read_stamps(prefix), *self._dated], claim):
                 return found
         if not self._stamps and not self._dated:
             return []
         if self._calendar is None:
-            self._calendar = _by_part([*self._read_stamps(self._sorted_stamps), *self._dated])
+            self._calendar = _by_part([*self._read_stamps(""), *self._dated])
         if claim.calendar != "gregorian" or claim.quarter:
             return _within(self._calendar.get((), []), claim)
         return _within([*self._calendar.get(_part(claim), ()), *self._calendar.get((None,), ())], claim)
 
-    def _read_stamps(self, stamps: list[str]) -> Iterator[Spot]:
-        for stamp in stamps:
-            for figure in self.figures_in(stamp):
-                yield from (Spot(*place, figure, stamp) for place in self._stamps[stamp])
+    def _read_stamps(self, prefix: str) -> list[Spot]:
+        found = self._stamps.starting_with(prefix)
+        return [Spot(*place, figure, stamp) for stamp, place in found for figure in self.figures_in(stamp)]
 
     def _add_figures(self, string: str, places: list[Place]) -> None:
         for figure in self.figures_in(string):
@@ -152,6 +147,11 @@ def _read(string: str, locale: str | None) -> list[Figure]:
 
 _read_short = lru_cache(maxsize=2048)(_read)
 """Names, codes and dates come back in result after result."""
+
+
+@lru_cache(maxsize=1024)
+def _keys_with_digits(keys: Field) -> list[str]:
+    return list(filter(_DIGIT.search, map(str, keys)))
 
 
 def _is_number(figure: Figure) -> bool:

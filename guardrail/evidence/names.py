@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..figures import read_hint
 from .hints import NO_HINT
+from .nodes import Nodes
 from .paths import Key
 from .tree import Field, Node, Place, Tree
 from .words import listed, phrase, split_key, stem
@@ -15,6 +16,7 @@ MAX_LABEL_CHARS = 80
 
 _MIN_PART = 3
 _MAX_ROW = 50
+_MAX_REMEMBERED = 200
 
 Phrase = tuple[str, ...]
 Named = dict[Node, Field]
@@ -53,23 +55,25 @@ def _is_plural(word: str) -> bool:
 
 class Names:
     def __init__(self, tree: Tree, labels: Mapping[str, list[Place]]) -> None:
-        self.columns: dict[Field, list[tuple[list[Node], Key]]] = {}
+        self.columns: dict[Field, list[tuple[Nodes, Key]]] = {}
         """Each field's places, as groups of nodes that hold it at one key."""
-        self.fields: dict[str, list[Field]] = {}
-        """The fields that have a word in their name."""
         self.labels: dict[Phrase, Named] = {}
         self.lengths: dict[str, set[int]] = {}
         """How many words the labels that start with a word have."""
         self.parts: dict[str, Named] = {}
         """Words that can stand for a whole label, such as a surname."""
-        for (_, keys), nodes in tree.layouts.items():
+        for _, keys, nodes in tree.layouts:
+            field_at = nodes[0].field
             for key in keys:
-                self._add_column(nodes[0].field(key), nodes, key)
+                self.columns.setdefault(field_at(key), []).append((nodes, key))
         for node in tree.lists:
-            if node.prefix or len(node.data) <= _MAX_ROW:
+            if node not in tree.tables and (node.prefix or len(node.data) <= _MAX_ROW):
                 for at, value in enumerate(node.data):
                     if not isinstance(value, dict | list):
-                        self._add_column(node.field(at), [node], at)
+                        self.columns.setdefault(node.field(at), []).append(([node], at))
+        by_word = _by_word if len(self.columns) > _MAX_REMEMBERED else _remembered_by_word
+        self.fields = by_word(tuple(self.columns))
+        """The fields that have a word in their name. Sources with the same fields share it."""
         for record in tree.keyed.values():
             self._add_label(
                 str(record.key) if any(map(str.isdigit, str(record.key))) else " ".join(split_key(str(record.key))),
@@ -81,13 +85,6 @@ class Names:
                 named = {node.record: node.field(key) for node, key in places if isinstance(key, str) or not node.outer}
                 self._add_label(label, named)
 
-    def _add_column(self, field: Field, nodes: list[Node], key: Key) -> None:
-        if field not in self.columns:
-            self.columns[field] = []
-            for word in name_of(field).words:
-                self.fields.setdefault(word, []).append(field)
-        self.columns[field].append((nodes, key))
-
     def _add_label(self, label: str, named: Named) -> None:
         words, parts = read_label(label)
         if words and named:
@@ -95,6 +92,18 @@ class Names:
             self.lengths.setdefault(words[0], set()).add(len(words))
             for part in parts:
                 self.parts.setdefault(part, {}).update(named)
+
+
+def _by_word(fields: tuple[Field, ...]) -> dict[str, list[Field]]:
+    by_word: dict[str, list[Field]] = {}
+    for field in fields:
+        for word in name_of(field).words:
+            by_word.setdefault(word, []).append(field)
+    return by_word
+
+
+_remembered_by_word = lru_cache(maxsize=256)(_by_word)
+"""A tool returns the same fields call after call."""
 
 
 @lru_cache(maxsize=4096)

@@ -1,92 +1,35 @@
 """One walk over decoded evidence, which notes where every number and string is and builds nothing else."""
 
-from collections.abc import Iterable
+import re
 from decimal import Decimal
+from functools import cached_property
 from itertools import pairwise
 from math import fabs, isfinite
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from ..grader import Unchecked
 from ..limits import MAX_DEPTH
 from . import paths
 from .decoding import Mixed
+from .nodes import Entry, Field, Node, Nodes, Owners, Place, Rows, Slice
 from .paths import Key
+
+__all__ = ["STAMP", "Entry", "Field", "Node", "Place", "Tree"]
+
+STAMP = r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9:.+Z-]{5,30})?)?"
 
 _NUMBERS = {int, float, Decimal}
 _MIN_TABLE = 8
-
-Field = tuple[Key, ...]
-"""The keys from a record down to a value, such as `("prices", "economy")`."""
+_STAMPS = re.compile(rf"(?:{STAMP}\n)++")
 
 
-class Node:
-    """A dict or a list of the evidence.
+class StampColumn(NamedTuple):
+    """A table's column of ISO dates, which are read only when an answer asks for one."""
 
-    A record is a node that stands for one thing among others like it: an item of a list, one of several dicts with
-    the same keys, or the whole source. Every other node is part of the record around it.
-    """
-
-    __slots__ = ("columns", "data", "key", "outer", "parent", "prefix")
-
-    def __init__(self, data: Any, parent: "Node | None", key: Key, outer: "Node | None", prefix: Field) -> None:
-        self.data = data
-        self.parent = parent
-        self.key = key
-        self.outer = outer
-        """The record that this node is part of, or None if it is a record itself."""
-        self.prefix = prefix
-        self.columns: list[str] | None = None
-        """The headers of a row that is a plain list."""
-
-    @property
-    def record(self) -> "Node":
-        return self.outer or self
-
-    def lineage(self) -> list["Node"]:
-        """Its record, then the records around that one."""
-        records = [self.outer or self]
-        while parent := records[-1].parent:
-            records.append(parent.outer or parent)
-        return records
-
-    def field(self, key: Key) -> Field:
-        if isinstance(key, str):
-            return (*self.prefix, key)
-        if self.columns and key < len(self.columns):
-            return (self.columns[key],)
-        return self.prefix or (key,)
-
-    def way(self, key: Key | None = None) -> list[Key]:
-        """The keys from the top of the source to this node, or to one of its values."""
-        way = self.parent.way(self.key) if self.parent else []
-        return way if key is None else [*way, key]
-
-    def entries(self) -> Iterable[tuple[Key, Any]]:
-        return self.data.items() if isinstance(self.data, dict) else enumerate(self.data)
-
-
-class Entry(Node):
-    """One number of a dict whose keys are names or dates, such as `{"2026-01": 5, "2026-02": 7}`, as a record."""
-
-    __slots__ = ()
-
-    def field(self, key: Key) -> Field:
-        return self.prefix
-
-    def way(self, key: Key | None = None) -> list[Key]:
-        return super().way()
-
-
-class Slice(Node):
-    """The values at one position of parallel lists, such as `{"dates": [...], "prices": [...]}`, as a record."""
-
-    __slots__ = ()
-
-    def way(self, key: Key | None = None) -> list[Key]:
-        return [*self.parent.way(key), self.key] if self.parent else []
-
-
-Place = tuple[Node, Key]
+    stamps: tuple[str, ...]
+    rows: Rows
+    key: str
 
 
 class Tree:
@@ -95,12 +38,17 @@ class Tree:
     def __init__(self, data: Any, untrusted: tuple[str, ...] = ()) -> None:
         self.sizes: list[float] = []
         """The magnitude of each number, with its place at the same position of `owners` and `slots`."""
-        self.owners: list[Node] = []
+        self.owners = Owners()
         self.slots: list[Key] = []
-        self.strings: dict[str, list[Place]] = {}
-        self.layouts: dict[tuple[Field, Field], list[Node]] = {}
-        """The dicts, by their prefix and their keys."""
+        self.texts: dict[str, list[Place]] = {}
+        """The strings, except those of `stamp_columns`."""
+        self.stamp_columns: list[StampColumn] = []
+        self.layouts: list[tuple[Field, Field, Nodes]] = []
+        """The dicts, in groups that have the same prefix and the same keys."""
+        self._alike: dict[tuple[Field, Field], list[Node]] = {}
         self.lists: list[Node] = []
+        self.tables: set[Node] = set()
+        """The lists that hold nothing but like dicts."""
         self.keyed: dict[Place, Node] = {}
         """The records that a dict holds, for which the key is a name."""
         self.captions: dict[Node, object] = {}
@@ -110,6 +58,17 @@ class Tree:
             data = _without(data, [], untrusted)
         self.root = Node(data if isinstance(data, dict | list) else [data], None, 0, None, ())
         self._visit(self.root, 0)
+
+    @cached_property
+    def strings(self) -> dict[str, list[Place]]:
+        """Every string, with the places that hold it."""
+        strings = dict(self.texts) if self.stamp_columns else self.texts
+        dated: dict[str, list[Place]] = {}
+        for stamps, rows, key in self.stamp_columns:
+            for stamp, row in zip(stamps, rows, strict=True):
+                dated.setdefault(stamp, list(strings.get(stamp, ()))).append((row, key))
+        strings.update(dated)
+        return strings
 
     def path(self, node: Node, key: Key | None = None) -> str:
         return "$" if self.is_scalar else paths.build(node.way(key))
@@ -125,7 +84,7 @@ class Tree:
                 self._visit(entry, depth + 1)
             return
         if is_dict:
-            self.layouts.setdefault((node.prefix, tuple(data)), []).append(node)
+            self._group(node)
         else:
             self.lists.append(node)
             if len(data) >= _MIN_TABLE and self._read_table(node):
@@ -138,7 +97,7 @@ class Tree:
                 owners.append(node)
                 slots.append(key)
             elif kind is str:
-                self.strings.setdefault(value, []).append((node, key))
+                self.texts.setdefault(value, []).append((node, key))
             elif isinstance(value, dict | list):
                 inner.append((key, value))
         if inner:
@@ -147,28 +106,31 @@ class Tree:
                     self.captions[child] = data[child.key - 1]
                 self._visit(child, depth + 1)
 
+    def _group(self, node: Node) -> None:
+        layout = node.prefix, tuple(node.data)
+        if layout not in self._alike:
+            self._alike[layout] = []
+            self.layouts.append((*layout, self._alike[layout]))
+        self._alike[layout].append(node)
+
     def _read_table(self, table: Node) -> bool:
         """Read a list of like dicts a column at a time, which is several times quicker. False if it is not one."""
-        rows = table.data
-        if set(map(type, rows)) != {dict} or len(set(map(tuple, rows))) > 1:
+        columns = _columns(table.data)
+        if not columns:
             return False
-        columns = list(zip(*map(dict.values, rows), strict=True))
-        kinds = [set(map(type, column)) for column in columns]
-        if not all(
-            kind == {str} or (kind <= _NUMBERS and all(map(isfinite, column)))
-            for kind, column in zip(kinds, columns, strict=True)
-        ):
-            return False
-        nodes = [Node(row, table, at, None, ()) for at, row in enumerate(rows)]
-        self.layouts.setdefault(((), tuple(rows[0])), []).extend(nodes)
-        for key, kind, column in zip(rows[0], kinds, columns, strict=True):
-            if kind == {str}:
-                for value, node in zip(column, nodes, strict=True):
-                    self.strings.setdefault(value, []).append((node, key))
-            else:
+        rows = Rows(table)
+        self.tables.add(table)
+        self.layouts.append(((), tuple(columns), rows))
+        for key, column in columns.items():
+            if type(column[0]) is not str:
                 self.sizes += map(fabs, column)
-                self.owners += nodes
-                self.slots += [key] * len(nodes)
+                self.owners.extend(rows)
+                self.slots += [key] * len(column)
+            elif _STAMPS.fullmatch("\n".join(column) + "\n"):
+                self.stamp_columns.append(StampColumn(column, rows, key))
+            else:
+                for value, row in zip(column, rows, strict=True):
+                    self.texts.setdefault(value, []).append((row, key))
         return True
 
     def _parts(self, node: Node, inner: list[tuple[Any, Any]]) -> list[Node]:
@@ -186,6 +148,21 @@ class Tree:
                 part = Node(value, node, key, node.record, node.field(key))
                 (self.lists if key in parallel else parts).append(part)
         return parts
+
+
+def _columns(rows: list[Any]) -> dict[str, tuple[Any, ...]]:
+    """The columns of dicts that have the same keys, if each holds only strings or only finite numbers."""
+    if set(map(type, rows)) != {dict} or set(map(len, rows)) != {len(rows[0])}:
+        return {}
+    try:
+        columns = {key: tuple(map(itemgetter(key), rows)) for key in rows[0]}
+    except KeyError:
+        return {}
+    for column in columns.values():
+        kinds = set(map(type, column))
+        if kinds != {str} and not (kinds <= _NUMBERS and (float not in kinds or all(map(isfinite, column)))):
+            return {}
+    return columns
 
 
 def _is_name(key: str) -> bool:

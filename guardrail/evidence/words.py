@@ -1,12 +1,14 @@
 """Words in the form in which answers, keys and labels are compared, and the lists that give some a role."""
 
 import re
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache
 from itertools import accumulate
 
 from .. import languages
 from ..text.folding import fold, lower
 
+_MAX_REMEMBERED = 16_384
 _MIN_STEM = 4
 _MIN_ROOT = 3
 """What must be left once a plural `s` or a prefix is cut."""
@@ -29,11 +31,21 @@ class Tokens:
         self.starts = list(accumulate(map(len, parts)))[:-1:2]
 
 
-@lru_cache(maxsize=16_384)
-def stem(word: str) -> str:
-    """A word without its case, its article and its regular ending."""
-    root = _cut_affixes(lower(fold(word).text))
-    return _synonyms().get(root, root)
+class _Stems(dict[str, str]):
+    """Every word of every answer is looked up here, and a dict does that in half the time of `lru_cache`."""
+
+    def __missing__(self, word: str) -> str:
+        if word[-1:].isdigit() and word.isascii():  # numbers seldom come back, and have no affixes
+            return word.lower()
+        if len(self) >= _MAX_REMEMBERED:
+            self.clear()
+        root = _cut_affixes(lower(fold(word).text))
+        self[word] = found = _synonyms().get(root, root)
+        return found
+
+
+stem: Callable[[str], str] = _Stems().__getitem__
+"""A word without its case, its article and its regular ending."""
 
 
 def _cut_affixes(word: str) -> str:
