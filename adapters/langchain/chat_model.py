@@ -15,11 +15,12 @@ from pydantic import InstanceOf
 from groundwire import Guard
 from groundwire.gate import Gate
 
+from ..options import OnVerdictOption, Options
 from .audience import Audience, ambient
 from .call import Ask, AsyncAsk, Call
 from .history import follows_tool, open_gate
+from .observing import observes, observing
 from .replies import Reply
-from .reporting import OnVerdict, areport, observes, observing, report
 from .tokens import Draft, joined
 
 Messages = list[BaseMessage]
@@ -35,7 +36,7 @@ class GuardedChatModel(BaseChatModel):
     guard: InstanceOf[Guard]
     evidence: Callable[[Messages], object] | None = None
     """Returns further sources, given the messages."""
-    on_verdict: OnVerdict | None = None
+    on_verdict: OnVerdictOption = None
     """Called with the `Outcome` of each answer. In an async run it may be a coroutine function."""
     answer_tools: tuple[str, ...] = ()
     """Tools whose arguments are a structured answer. `with_structured_output` adds its own."""
@@ -51,6 +52,10 @@ class GuardedChatModel(BaseChatModel):
     def _llm_type(self) -> str:
         return "groundwire"
 
+    @property
+    def _options(self) -> Options:
+        return Options(self.guard, self.evidence, self.on_verdict)
+
     def bind_tools(self, tools: Sequence[Any], **options: Any) -> Self:
         answers = tools if "ls_structured_output_format" in options else ()
         names = (*self.answer_tools, *(convert_to_openai_tool(tool)["function"]["name"] for tool in answers))
@@ -62,7 +67,7 @@ class GuardedChatModel(BaseChatModel):
         if observes(self.guard):
             return self._observe(messages, config, self.model.invoke(messages, config, **options))
         delivery = self._call(messages, config, options).run(self._ask(messages, options))
-        report(self.on_verdict, delivery.outcome)
+        self._options.report(delivery.outcome)
         return delivery.message
 
     async def ainvoke(
@@ -72,7 +77,7 @@ class GuardedChatModel(BaseChatModel):
         if observes(self.guard):
             return await self._aobserve(messages, config, await self.model.ainvoke(messages, config, **options))
         delivery = await self._call(messages, config, options).arun(self._aask(messages, options))
-        await areport(self.on_verdict, delivery.outcome)
+        await self._options.areport(delivery.outcome)
         return delivery.message
 
     def stream(
@@ -90,7 +95,7 @@ class GuardedChatModel(BaseChatModel):
         with call.audience.watching():
             yield from call.release(self.model.stream(messages, **options))
             delivery = call.settle(Reply(call.draft.message(), self.answer_tools), self._ask(messages, options))
-            report(self.on_verdict, delivery.outcome)
+            self._options.report(delivery.outcome)
             yield delivery.last_chunk
         call.audience.close(delivery.message)
 
@@ -112,7 +117,7 @@ class GuardedChatModel(BaseChatModel):
                     yield chunk
             first = Reply(call.draft.message(), self.answer_tools)
             delivery = await call.asettle(first, self._aask(messages, options))
-            await areport(self.on_verdict, delivery.outcome)
+            await self._options.areport(delivery.outcome)
             yield delivery.last_chunk
         await call.audience.aclose(delivery.message)
 
@@ -132,7 +137,7 @@ class GuardedChatModel(BaseChatModel):
         return self._convert_input(input).to_messages(), given
 
     def _gate(self, messages: Messages, config: RunnableConfig) -> Gate:
-        return open_gate(self.guard, messages, self.evidence(messages) if self.evidence else (), config)
+        return open_gate(self.guard, messages, self._options.evidence_for(messages), config)
 
     def _call(
         self, messages: Messages, config: RunnableConfig, options: dict[str, Any], *, yields_chunks: bool = False
@@ -160,11 +165,11 @@ class GuardedChatModel(BaseChatModel):
 
     def _observe(self, messages: Messages, config: RunnableConfig, reply: AIMessage) -> AIMessage:
         with observing(config):
-            report(self.on_verdict, self._gate(messages, config).finish(Reply(reply, self.answer_tools).graded))
+            self._options.report(self._gate(messages, config).finish(Reply(reply, self.answer_tools).graded))
         return reply
 
     async def _aobserve(self, messages: Messages, config: RunnableConfig, reply: AIMessage) -> AIMessage:
         with observing(config):
             outcome = await self._gate(messages, config).afinish(Reply(reply, self.answer_tools).graded)
-            await areport(self.on_verdict, outcome)
+            await self._options.areport(outcome)
         return reply

@@ -10,16 +10,16 @@ from langchain_core.messages import BaseMessage
 from langchain_core.runnables import ensure_config
 
 from groundwire import Guard
-from groundwire.errors import PolicyError
 from groundwire.gate import Gate
 
+from ..options import OnVerdictOption, Options
 from .audience import Audience
 from .call import Call, Delivery
 from .history import follows_tool, is_summary, open_gate
 from .ledger import GuardState, remember, remember_result, whole_history
 from .model_hook import Request, Response, followed_by, read_error, read_response, write_response
+from .observing import observes, observing
 from .replies import Reply
-from .reporting import OnVerdict, areport, observes, observing, report
 from .tokens import Draft
 from .tool_hook import ToolResult, hidden_tool, is_direct, model_request, rewrite, tool_messages
 
@@ -45,17 +45,13 @@ class GuardMiddleware(AgentMiddleware[GuardState, Any]):
         guard: Guard | Callable[[Request], Guard] | None = None,
         *,
         evidence: Callable[[Request], object] | None = None,
-        on_verdict: OnVerdict | None = None,
+        on_verdict: OnVerdictOption = None,
         ledger: bool = True,
         name: str | None = None,
     ) -> None:
         super().__init__()
-        if not (guard is None or isinstance(guard, Guard) or callable(guard)):
-            raise PolicyError(f"expected a Guard or a function that returns one, not {type(guard).__name__}")
-        if not (evidence is None or callable(evidence)):
-            raise PolicyError(f"evidence must be a function of the request, not {type(evidence).__name__}")
-        self._guard = guard or Guard()
-        self._evidence, self._on_verdict, self._keeps_ledger, self._name = evidence, on_verdict, ledger, name
+        self._options = Options(guard, evidence, on_verdict)
+        self._keeps_ledger, self._name = ledger, name
 
     @property
     def name(self) -> str:
@@ -68,14 +64,14 @@ class GuardMiddleware(AgentMiddleware[GuardState, Any]):
             except StructuredOutputError as error:
                 return read_error(error)
 
-        guard = self._guard_for(request)
+        guard = self._options.guard_for(request)
         if observes(guard):
             response = handler(request)
             with observing(ensure_config()):
-                report(self._on_verdict, self._gate(guard, request).finish(read_response(response).graded))
+                self._options.report(self._gate(guard, request).finish(read_response(response).graded))
             return response
         delivery = self._call(guard, request).run(ask)
-        report(self._on_verdict, delivery.outcome)
+        self._options.report(delivery.outcome)
         return self._respond(request, delivery)
 
     async def awrap_model_call(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -85,28 +81,28 @@ class GuardMiddleware(AgentMiddleware[GuardState, Any]):
             except StructuredOutputError as error:
                 return read_error(error)
 
-        guard = self._guard_for(request)
+        guard = self._options.guard_for(request)
         if observes(guard):
             response = await handler(request)
             with observing(ensure_config()):
                 outcome = await self._gate(guard, request).afinish(read_response(response).graded)
-                await areport(self._on_verdict, outcome)
+                await self._options.areport(outcome)
             return response
         delivery = await self._call(guard, request).arun(ask)
-        await areport(self._on_verdict, delivery.outcome)
+        await self._options.areport(delivery.outcome)
         return self._respond(request, delivery)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolResult]) -> ToolResult:
         if not is_direct(request):
             return remember_result(request, handler(request))
         turn = model_request(request)
-        guard = self._guard_for(turn)
+        guard = self._options.guard_for(turn)
         with nullcontext() if observes(guard) else hidden_tool(request):
             result = handler(request)
             for answer in tool_messages(result):
                 with observing(ensure_config()) if observes(guard) else nullcontext():
                     outcome = self._gate(guard, turn, answer).finish(str(answer.text))
-                    report(self._on_verdict, outcome)
+                    self._options.report(outcome)
                 if not observes(guard):
                     rewrite(answer, outcome)
         return remember_result(request, result)
@@ -117,28 +113,22 @@ class GuardMiddleware(AgentMiddleware[GuardState, Any]):
         if not is_direct(request):
             return remember_result(request, await handler(request))
         turn = model_request(request)
-        guard = self._guard_for(turn)
+        guard = self._options.guard_for(turn)
         with nullcontext() if observes(guard) else hidden_tool(request):
             result = await handler(request)
             for answer in tool_messages(result):
                 with observing(ensure_config()) if observes(guard) else nullcontext():
                     outcome = await self._gate(guard, turn, answer).afinish(str(answer.text))
-                    await areport(self._on_verdict, outcome)
+                    await self._options.areport(outcome)
                 if not observes(guard):
                     rewrite(answer, outcome)
         return remember_result(request, result)
-
-    def _guard_for(self, request: Request) -> Guard:
-        guard = self._guard if isinstance(self._guard, Guard) else self._guard(request)
-        if not isinstance(guard, Guard):
-            raise PolicyError(f"the guard function must return a Guard, not {type(guard).__name__}")
-        return guard
 
     def _gate(self, guard: Guard, request: Request, *results: BaseMessage) -> Gate:
         messages = [*whole_history(request), *results]
         is_cut = observes(guard) and any(map(is_summary, messages))  # watching changes no state, so keeps no ledger
         gaps = ("earlier messages were summarised",) if is_cut else ()
-        return open_gate(guard, messages, self._evidence(request) if self._evidence else (), ensure_config(), gaps)
+        return open_gate(guard, messages, self._options.evidence_for(request), ensure_config(), gaps)
 
     def _call(self, guard: Guard, request: Request) -> Call:
         gate = self._gate(guard, request)
