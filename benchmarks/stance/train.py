@@ -195,8 +195,7 @@ def main() -> None:
     torch.set_num_threads(1)
 
     encoder = Encoder(semantic.ENCODER)
-    digest = encoder.digest()
-    examples = read_corpus(encoder, arguments.cache / digest)
+    examples = read_corpus(encoder, arguments.cache / encoder.digest)
     projection = project(examples)
     members, held_out = [], []
     for fold in range(FOLDS):
@@ -205,7 +204,7 @@ def main() -> None:
         held_out += zip(unseen, members[-1](unseen)[:, -1].tolist(), strict=True)
     threshold = float(np.quantile([score for example, score in held_out if not example.labels], 1 - FALSE_ALARMS))
     report(held_out, threshold)
-    save(arguments.output, projection, members, digest, threshold)
+    save(arguments.output, projection, members, encoder.digest, threshold)
     verify(arguments.output, encoder, projection, members)
 
 

@@ -22,7 +22,7 @@ class Classifier:
 
     def __init__(self, source: str, head: Path) -> None:
         self._encoder, self._head = Encoder(source), Head(head)
-        if (digest := self._encoder.digest()) != self._head.encoder_digest:
+        if (digest := self._encoder.digest) != self._head.encoder_digest:
             raise PolicyError(
                 f"{source!r} is not the encoder that the semantic tier was trained for: its digest is {digest}, "
                 f"not {self._head.encoder_digest}. Use an unchanged copy of the default encoder."

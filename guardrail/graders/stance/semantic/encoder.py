@@ -10,7 +10,7 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from ....errors import PolicyError
-from .layers import Floats, attend, gelu, linear, normalise
+from .layers import Floats, Weights, attend, gelu, linear, normalise
 
 START, END = 0, 2
 """The tokens that open and close an input."""
@@ -40,14 +40,12 @@ class Encoder:
             self._weights = _read(weights)
         except Exception as error:
             raise PolicyError(f"{weights}: not readable weights: {error}") from None
-
-    def digest(self) -> str:
+        self.digest = _digest(self._tokenizer.get_vocab(), self._weights)
         """Names the vocabulary and the weights in use, however their files were saved."""
-        vocabulary = self._tokenizer.get_vocab()
-        digest = hashlib.sha256("\n".join(sorted(vocabulary, key=vocabulary.__getitem__)).encode())
-        for name in sorted(self._weights):
-            digest.update(self._weights[name].data)
-        return digest.hexdigest()[:16]
+        for name in self._weights:
+            if name.startswith("encoder."):
+                # Products with a sentence's few rows are nearly twice as fast in this memory order.
+                self._weights[name] = np.asfortranarray(self._weights[name])
 
     def tokens(self, text: str) -> list[int]:
         valid = text.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
@@ -82,6 +80,13 @@ def _read(path: Path) -> dict[str, Floats]:
             for name, key in stored.items()
             if name.startswith(_PARTS) and name.endswith((".weight", ".bias"))
         }
+
+
+def _digest(vocabulary: dict[str, int], weights: Weights) -> str:
+    digest = hashlib.sha256("\n".join(sorted(vocabulary, key=vocabulary.__getitem__)).encode())
+    for name in sorted(weights):
+        digest.update(weights[name].data)
+    return digest.hexdigest()[:16]
 
 
 def _locate(source: str, name: str) -> Path:
