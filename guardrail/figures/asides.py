@@ -20,6 +20,7 @@ _MAILBOX = re.compile(r"[\w.+-]{1,64}\Z")
 _ROW_START = re.compile(r"\| *+([0-9]{1,3})\.? *+\|")
 _ENUMERATOR = re.compile(r"(?<![^\s(])([0-9]{1,2})[.)] (?=[^\s0-9])")
 _SCALE_TOPS = (5, 10, 100)
+_BASES = (100, 1_000, 10_000, 100_000, 1_000_000)
 _LOOK_BACK = 24
 _MOST_PARTS = 30
 
@@ -70,7 +71,7 @@ def is_aside(scan: Scan, figure: Figure, previous: Term, last: Figure | None) ->
     if "part" in previous.roles or "scale_of" in previous.roles:
         return figure.value <= _MOST_PARTS and figure.step == ONE
     if "per" in previous.roles:
-        return figure.value >= 100 and str(int(figure.value)).strip("0") == "1"
+        return is_base_of_rate(scan, figure, previous)
     if not last or last.kind != "quantity" or last.unit or figure.start - last.end > _LOOK_BACK:
         return False
     gap = scan.lower[last.end : figure.start].strip()
@@ -81,6 +82,12 @@ def is_aside(scan: Scan, figure: Figure, previous: Term, last: Figure | None) ->
         return False
     is_close = gap in scan.lexicon.terms or last.step < ONE or "between" not in previous.roles
     return gap == "/" or ("out_of" in previous.roles and is_close and "," not in gap)
+
+
+def is_base_of_rate(scan: Scan, figure: Figure, previous: Term) -> bool:
+    """As in "per 100,000" and "L/100 km"."""
+    is_base = "per" in previous.roles or (scan.char(figure.start - 1) == "/" and scan.char(figure.start - 2).isalpha())
+    return is_base and figure.value in _BASES
 
 
 def _continues_label(scan: Scan, figure: Figure, label: Figure) -> bool:

@@ -1,7 +1,7 @@
 """Make a date, a time, an ordinal or an amount of a number, by the words on either side of it."""
 
 from .amounts import complete
-from .asides import is_aside
+from .asides import is_aside, is_base_of_rate
 from .dates import read_named_date, read_spelled_quarter
 from .figure import ONE, Figure
 from .identifiers import as_identifier
@@ -30,13 +30,18 @@ def read_in_context(scan: Scan, number: Figure, last: Figure | None) -> Figure:
     if number.kind == "ordinal":
         return _ordinal(scan, number, before)
     complete(scan, number, before, after)
-    if number.kind != "quantity" or number.unit:
+    if number.kind != "quantity":
+        return number
+    if number.unit:
+        number.claim &= not is_base_of_rate(scan, number, previous)
         return number
     is_bare = number.start == start and number.end == end and not number.spelled
     if is_bare and end - start > 2 and (code := as_identifier(scan, number, previous)):
         return code
     if "at_hour" in previous.roles and not scan.char(end + 1).isalpha():
         add_hour(number)
+    if scan.char(start - 1) == "-":  # top-10
+        previous = scan.before(start - 1)[0]
     has_lead = previous.roles or (last and start - last.end < 4)
     if "not_counted" in following.roles or (has_lead and is_aside(scan, number, previous, last)):
         number.claim = False

@@ -14,7 +14,7 @@ from .ordinary import read_ordinary
 from .scan import Scan
 from .times import read_clock
 
-_MORE_GROUPS = re.compile(r"[0-9]++(?:(?:[-/:. ]|\) ?| ?h ?)[0-9]| ?h\b|[- ]?q[1-4]|[年月])")
+_MORE_GROUPS = re.compile(r"[0-9]++(?:(?:[-/:. ]|\) ?| ?h ?)[0-9]| ?h(?:eures?)?\b|[- ]?q[1-4]|[年月])")
 
 
 def read_digits(scan: Scan, start: int, token: str, last: Figure | None) -> Figure:
