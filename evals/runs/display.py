@@ -7,6 +7,7 @@ from rich.text import Text
 from groundwire import Finding, Verdict
 
 from ..diagnostics import diagnose, printable
+from ..suites.listing import first
 from .formatting import describe_change, dollars, label, number, percent
 from .records import CaseRecord, RunRecord, SuiteRecord
 
@@ -18,8 +19,7 @@ _MOST_TOLERATED = 5
 def describe_suite(suite: SuiteRecord) -> Text:
     status = "warning" if suite.advisory and suite.status in ("fail", "error") else suite.status
     heading = Text.assemble((f"{status:8}", _STYLES.get(status, "bold red")), (printable(suite.name), "bold"))
-    if label(suite) != suite.name:
-        heading.append(f" ({label(suite).removeprefix(f'{suite.name}, ')})", "dim")
+    heading.append(f" ({label(suite)})" if label(suite) else "", "dim")
     if suite.status == "skipped":
         return heading.append(f": {suite.reason}")
     if suite.total:
@@ -40,22 +40,18 @@ def describe_run(run: RunRecord) -> Text:
 
 def _remarks(suite: SuiteRecord) -> Iterator[str]:
     """Each opens with a word of ours, because CI runners obey lines that open with their own marks."""
-    yield from _first([f"error: {line}" for line in suite.reason.splitlines()], _MOST_LINES)
+    yield from first([f"error: {line}" for line in suite.reason.splitlines()], _MOST_LINES)
     yield from (f"gate failed: {gate.name} {gate.detail}" for gate in suite.gates if not gate.passed)
     groups: dict[str, list[str]] = {}
     for name, value in suite.metrics.items():
         group, dot, member = name.partition(".")
         groups.setdefault(group if dot else "metrics", []).append(f"{member or name} {number(value)}")
     yield from (f"{group}: {', '.join(members)}" for group, members in groups.items())
-    yield from _first([f"baseline: {describe_change(change)}" for change in suite.changes], _MOST_LINES)
+    yield from first([f"baseline: {describe_change(change)}" for change in suite.changes], _MOST_LINES)
     misses = [f"{case.status} {case.name}: {case.detail}" for case in suite.misses]
-    yield from _first(misses, _MOST_LINES if suite.blocks else _MOST_TOLERATED)
+    yield from first(misses, _MOST_LINES if suite.blocks else _MOST_TOLERATED)
     notes = [f"note {case.name}: {case.detail}" for case in suite.cases if not case.scored and not case.arm]
-    yield from _first(notes, _MOST_TOLERATED)
-
-
-def _first(lines: list[str], most: int) -> list[str]:
-    return lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most:,} more"]
+    yield from first(notes, _MOST_TOLERATED)
 
 
 def _diagnose(case: CaseRecord) -> Text:

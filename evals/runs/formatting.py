@@ -32,8 +32,13 @@ def interval(suite: SuiteRecord) -> str:
     return "–".join(map(percent, wilson(suite.passed, suite.total)))
 
 
+def traits(suite: SuiteRecord) -> list[str]:
+    return [suite.kind, *["safety"] * suite.safety, *["advisory"] * suite.advisory]
+
+
 def label(suite: SuiteRecord) -> str:
-    return suite.kind + ", safety" * suite.safety + ", advisory" * suite.advisory
+    """What the suite's name does not already say."""
+    return ", ".join(trait for trait in traits(suite) if trait != suite.name)
 
 
 def describe_change(change: Change) -> str:

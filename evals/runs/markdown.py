@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..diagnostics import printable
-from .formatting import describe_change, dollars, interval, label, number, percent, seconds
+from ..suites.listing import first
+from .formatting import describe_change, dollars, interval, number, percent, seconds, traits
 from .records import RunRecord, SuiteRecord
 
 _MOST_LINES = 20
@@ -33,25 +34,20 @@ def _row(suite: SuiteRecord) -> list[str]:
     )
     cost = "" if suite.cost_per_answer is None else dollars(suite.cost_per_answer)
     latency = "" if suite.p95_latency is None else seconds(suite.p95_latency)
-    return [suite.name, label(suite), suite.status, *score, cost, latency]
+    return [suite.name, ", ".join(traits(suite)), suite.status, *score, cost, latency]
 
 
 def _section(suite: SuiteRecord) -> Iterator[str]:
     lines = [f"Error: {suite.reason}"] if suite.status == "error" else []
     lines += [f"Gate failed: {gate.name} {gate.detail}" for gate in suite.gates if not gate.passed]
-    lines += _first([f"Baseline: {describe_change(change)}" for change in suite.changes])
-    lines += _first([f"Case {case.name}: {case.detail or case.status}" for case in suite.misses])
+    lines += first([f"Baseline: {describe_change(change)}" for change in suite.changes], _MOST_LINES)
+    lines += first([f"Case {case.name}: {case.detail or case.status}" for case in suite.misses], _MOST_LINES)
     if lines or suite.metrics:
         yield f"### {_escape(suite.name)}"
     if suite.metrics:
         yield _table(["Metric", "Value"], ([name, number(value)] for name, value in suite.metrics.items()))
     if lines:
         yield "\n".join(f"- {_escape(line)}" for line in lines)
-
-
-def _first(lines: list[str]) -> list[str]:
-    more = len(lines) - _MOST_LINES
-    return lines if more <= 0 else [*lines[:_MOST_LINES], f"And {more:,} more."]
 
 
 def _table(header: list[str], rows: Iterable[list[str]]) -> str:

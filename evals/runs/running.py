@@ -1,6 +1,7 @@
 """Run one suite after another."""
 
 import hashlib
+import math
 import os
 import time
 import traceback
@@ -18,10 +19,10 @@ from ..suites.budget import Budget
 from ..suites.case import Case
 from ..suites.configuration import Configuration
 from ..suites.context import Context, allow_imports
+from ..suites.masking import environment_secrets, mask_case, mask_text
 from ..suites.suite import Suite
 from ..terminal import load_guard
 from . import baselines, gates
-from .masking import environment_secrets, mask_case, mask_text
 from .records import CaseRecord, SuiteRecord
 
 _LONGEST_DETAIL = 1000
@@ -107,7 +108,8 @@ class Runner:
             if isinstance(cases, Generator):
                 cases.close()
             gates.tally(record)
-            record.metrics = dict(suite.metrics(kept))
+            metrics = suite.metrics(kept).items()
+            record.metrics = {name: value if math.isfinite(value or 0) else None for name, value in metrics}
 
     def _judge(self, suite: Suite, record: SuiteRecord) -> None:
         options, is_partial = self.options, bool(self.options.cases)

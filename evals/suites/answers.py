@@ -16,6 +16,7 @@ from ..replay import replay
 from ..results import InputError, Result
 from .case import Case
 from .context import Context
+from .listing import first
 from .reading import validate
 from .suite import Amount
 
@@ -52,8 +53,7 @@ def read_answers(context: Context, patterns: tuple[str, ...]) -> Iterator[Answer
         else:
             yield item
     if problems:
-        more = [f"and {len(problems) - _MOST_PROBLEMS:,} more"] if len(problems) > _MOST_PROBLEMS else []
-        raise InputError("\n".join([*problems[:_MOST_PROBLEMS], *more]))
+        raise InputError("\n".join(first(problems, _MOST_PROBLEMS)))
 
 
 def summarise(verdict: Verdict) -> str:
@@ -86,8 +86,8 @@ def _read(context: Context, files: list[Path]) -> Iterator[Answer | InputError]:
 def _holds_conversations(path: Path) -> bool:
     if path.suffix.lower() not in (".json", ".jsonl", ".ndjson"):
         return False
-    first = [item[1] for item in itertools.islice(read_records(path), 3) if isinstance(item, tuple)]
-    return any(isinstance(record, Mapping) and "messages" in record for record in first)
+    opening = [item[1] for item in itertools.islice(read_records(path), 3) if isinstance(item, tuple)]
+    return any(isinstance(record, Mapping) and "messages" in record for record in opening)
 
 
 def _grade(entry: Entry, context: Context) -> Answer:

@@ -135,15 +135,25 @@ def swap_values(original: Original) -> Iterator[Mutant]:
         (first, one), (second, other) = sorted(pair, key=lambda claim: claim[0].start)
         between = answer[first.end : second.start]
         are_told_apart = "\n" in between or len(between.split()) > 1  # "5 and 6" is as true as "6 and 5"
-        if _field(one) and _field(one) == _field(other) and first.value != second.value and are_told_apart:
+        if (
+            _are_peers(one, other)
+            and _measure(first) == _measure(second)
+            and first.value != second.value
+            and are_told_apart
+        ):
             left, right = original.text(first), original.text(second)
             swapped = answer[: first.start] + right + between + left + answer[second.end :]
             yield Mutant(swapped, f"{left} and {right} changed places")
 
 
-def _field(citation: Citation) -> tuple[str, str] | None:
-    found = _FIELD.search(_POSITION.sub("", citation.path))
-    return (citation.source, found[0]) if found else None
+def _are_peers(one: Citation, other: Citation) -> bool:
+    fields = [_FIELD.findall(_POSITION.sub("", citation.path)) for citation in (one, other)]
+    is_one_cell = (one.message_index, one.path) == (other.message_index, other.path)
+    return one.source == other.source and bool(fields[0]) and fields[0] == fields[1] and not is_one_cell
+
+
+def _measure(figure: Figure) -> object:
+    return figure.kind, figure.unit, figure.currencies
 
 
 def add_advice(original: Original) -> Iterator[Mutant]:

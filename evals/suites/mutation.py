@@ -15,6 +15,7 @@ from ..results import Result
 from .answers import read_answers, summarise
 from .case import Case
 from .context import Context
+from .masking import mask_case
 from .mutants import MUTATIONS, Kind, Original
 from .suite import Metrics, Suite, Texts
 
@@ -31,7 +32,7 @@ class Mutation(Suite):
         for answer in read_answers(context, self.paths):
             result = answer.result
             if result.verdict.passed:
-                yield from self._mutate(result, citer, context.guard)
+                yield from self._mutate(result, citer, context)
             else:
                 yield Case(
                     result.id,
@@ -47,15 +48,16 @@ class Mutation(Suite):
         }
         return {f"caught.{kind}": sum(hits) / len(hits) if hits else None for kind, hits in caught.items()}
 
-    def _mutate(self, result: Result, citer: Guard, guard: Guard) -> Iterator[Case]:
-        conversation, locale = result.conversation, guard.policy.grounding.locale
+    def _mutate(self, result: Result, citer: Guard, context: Context) -> Iterator[Case]:
+        conversation, guard, locale = result.conversation, context.guard, context.guard.policy.grounding.locale
         assert conversation
         cited = {citation.start: citation for citation in citer.check(conversation).citations}
+        # An altered secret would slip past the mask, and all but give the secret away.
+        shown = mask_case(Case(result.id, "pass", conversation.answer, result), guard, context.secrets).detail
         figures = [
             (figure, cited[figure.start])
             for figure in find_figures(conversation.answer, locale)
-            # An altered secret would slip past the mask, and all but give the secret away.
-            if figure.start in cited and "*" not in cited[figure.start].text
+            if figure.start in cited and shown.startswith(conversation.answer[figure.start : figure.end], figure.start)
         ]
         for kind in dict.fromkeys(self.mutations):
             original = Original(conversation, figures, locale, random.Random(ascii((kind, conversation.answer))))
@@ -70,19 +72,9 @@ class Mutation(Suite):
 def _citing_guard(policy: Policy) -> Guard:
     """Says which figures have sources even when the policy has grounding off, which is then what gets measured."""
     grounding = policy.grounding.model_copy(update={"enabled": True})
-    leaks = (
-        policy.leaks
-        if policy.leaks.enabled
-        else policy.leaks.model_copy(
-            update={"enabled": True, "email": "allow", "phone": "allow", "card": "allow", "iban": "allow"}
-        )
-    )
     off = {"enabled": False}
-    return Guard(
-        Policy.model_validate(
-            {"evidence": policy.evidence, "grounding": grounding, "leaks": leaks, "provenance": off, "stance": off}
-        )
-    )
+    tables = {"evidence": policy.evidence, "grounding": grounding, "provenance": off, "stance": off}
+    return Guard(Policy.model_validate(tables))
 
 
 def _outcome(verdict: Verdict) -> tuple[Status, str]:

@@ -15,6 +15,7 @@ from ..results import InputError
 from .assertions import Assertions
 from .case import Case
 from .context import Context
+from .listing import first
 from .reading import read_cases
 from .schemas import model_faults, schema_faults
 from .suite import Suite, Texts
@@ -55,7 +56,9 @@ class Tools(Suite):
     def run(self, context: Context) -> Iterator[Case]:
         tools: dict[str, Any] = {}
         for reference in self.tools:
-            tools |= find_tools(context.load(reference), reference)
+            for name, tool in find_tools(context.load(reference), reference).items():
+                if tools.setdefault(name, tool) is not tool:
+                    raise InputError(f"two tools are named {name!r}; give each a suite of its own")
         goldens = list(read_cases(context.files(self.paths), Golden))
         for golden in goldens:
             if golden.tool not in tools:
@@ -84,8 +87,7 @@ def _try(golden: Golden, tool: object, context: Context) -> Case:
     faults = [*_faults(golden, reply, output, context), *_provenance_faults(verdict)]
     if not faults and (reason := verdict.reasons.get("provenance")):
         return Case(golden.id, "unchecked", reason, latency=latency, data=data)
-    more = [f"and {len(faults) - _MOST_FAULTS} more"] if len(faults) > _MOST_FAULTS else []
-    detail = "; ".join([*faults[:_MOST_FAULTS], *more])
+    detail = "; ".join(first(faults, _MOST_FAULTS))
     return Case(golden.id, "fail" if faults else "pass", detail, latency=latency, data=data)
 
 

@@ -28,6 +28,7 @@ def mutants(project, kind, answer, result):
         ("sign", "Sales rose to 8,291.", {"sales": 8291}, []),
         ("swap", "Basic is $19, and Plus is $45.", PLANS, ["Basic is $45, and Plus is $19."]),
         ("swap", "The prices are $19 and $45.", PLANS, []),
+        ("swap", "It weighs 95 g and is 48 mm wide.", {"specs": [{"value": "95 g"}, {"value": "48 mm"}]}, []),
         ("digit", "The share is over 39%.", {"share_pct": 39.4}, []),
         ("advice", '{"visitors": 8291}', {"visitors": 8291}, []),
         ("label", "This is synthetic data. 8,291 people came.", MOCK, ["8,291 people came."]),
@@ -71,3 +72,11 @@ def test_failing_answers_are_noted_and_mutants_do_not_depend_on_other_cases(proj
     assert "note bad: not mutated" in project.eval().stdout
     assert {name: detail for name, detail in project.details.items() if name != "bad"} == alone
     assert project.first["total"] == len(alone)
+
+
+def test_a_masked_value_is_not_mutated(project):
+    project.write("groundwire.toml", '[leaks]\nenabled = true\nphone = "warning"')
+    project.cases(case("a", "Call +44 20 7946 0958 about the 12 rooms.", {"phone": "+44 20 7946 0958", "rooms": 12}))
+    project.suite("mutation", 'mutations = ["digit"]', "per_answer = 9")
+    project.eval()
+    assert [detail.partition(" became")[0] for detail in project.details.values()] == ["caught: 12"]

@@ -14,7 +14,7 @@ from groundwire.text import jsontext
 from groundwire.verdict import masked
 
 from ..results import Result
-from ..suites.case import Case
+from .case import Case
 
 Mask = Callable[[str], str]
 
