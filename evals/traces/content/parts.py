@@ -1,6 +1,6 @@
 """Read the parts of one message: GenAI, OpenAI, Anthropic, Gemini, Bedrock, Vercel and LangChain blocks."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from groundwire import Message, ToolCall
@@ -10,10 +10,10 @@ from groundwire.formats.blocks import as_text, read_content, read_result
 from ..spans import optional_text
 from .damage import CUT
 
-_TEXT = {"text", "input_text", "output_text", "refusal", "user-prompt", "system-prompt"}
+_TEXT = {"text", "input_text", "output_text", "refusal", "user-prompt"}
 _CALLS = {"tool_call", "tool-call", "tool_use", "function_call", "server_tool_call", "builtin-tool-call"}
 _RESULTS = {"tool_call_response", "server_tool_call_response", "tool-result", "tool_result", "tool-error"}
-_RESULTS |= {"tool-return", "function_result", "function_response"}
+_RESULTS |= {"tool-return", "retry-prompt", "function_result", "function_response"}
 _OTHER = {"reasoning", "thinking", "redacted_thinking", "image", "image_url", "input_image", "document", "file"}
 # Gemini and Bedrock name a part by its only key.
 _CALL_KEYS = ("toolUse", "function_call", "functionCall")
@@ -27,7 +27,7 @@ _KNOWN = _TEXT | _CALLS | _RESULTS | _OTHER
 class Lost:
     """Stands for a part whose content was not recorded."""
 
-    result: Message | None = field(default=None)
+    result: Message | None = None
 
 
 Part = str | ToolCall | Message | Lost
@@ -52,6 +52,8 @@ def read_part(part: Any) -> list[Part]:
     if kind in _TEXT:
         text = part.get("content", part.get("text", part.get("refusal")))
         return [Lost() if text is None else as_text(text)]
+    if kind == "system-prompt":
+        return [Message("system", as_text(part.get("content")))]
     if kind in _CALLS:
         call = read_call(part)
         is_hosted = kind.startswith(("server", "builtin")) or part.get("providerExecuted") or part.get("builtin")

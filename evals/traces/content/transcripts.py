@@ -117,6 +117,13 @@ class _Reader:
                 return True
             if label in _THOUGHTS or self._add_item(value, label):
                 return True
+        if value.get("kind") in ("request", "response") and "parts" in value:  # Pydantic AI's own messages
+            if (prompt := value.get("instructions")) and Message("system", as_text(prompt)) not in self.read.messages[
+                :1
+            ]:
+                self._add_message({"content": prompt}, "system")
+            self._add_message(value, "user" if value["kind"] == "request" else "assistant")
+            return True
         if self.role != "user" and (value.get("tool_calls") or isinstance(value.get("parts"), list)):
             self._add_message(value, self.role)
             return True

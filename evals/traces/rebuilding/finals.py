@@ -39,13 +39,12 @@ def _may_be_final(call: Call, tree: Tree, historian: Historian) -> bool:
         return False
     reply, reason = historian.reply(call), (call.known("finish_reason") or "").lower()
     stopped_for_tool = "tool" in reason or "function" in reason
-    if reply.calls or (stopped_for_tool and (call.later or any(historian.repeats(call)))):
+    # Some providers get structured output from a tool call that the SDK then presents as text.
+    if reply.calls or (stopped_for_tool and not (reply.is_whole and reply.text.startswith("{"))):
         return False
     if not call.may_lack_calls or (reply.is_whole and reply is not call.reply):
         return bool(reply.text.strip())
     # The reply may be incomplete, so only what happened next shows whether it called a tool.
-    if stopped_for_tool:
-        return False
     if not call.prompt.loss and any(later.prompt == call.prompt for later in historian.repeats(call)):
         return False  # it was sent again, or its stream was recorded apart
     return not (call.later and any(tree.sources(call.later.step, since=call.step.start)))
