@@ -11,7 +11,7 @@ from groundwire import Guard
 from .. import replay as replaying
 from ..replay import options
 from ..replay.display import comparison, progress_bar, summary_parts
-from ..replay.executors import available_cores
+from ..replay.executors import available_cores, collect_rarely
 from ..replay.fixtures import Fixtures
 from ..replay.summary import Summary
 from ..report import Report
@@ -49,6 +49,7 @@ def replay(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
 ) -> None:
     """Grade every final answer in recorded traces."""
+    collect_rarely()
     guard, progress = load_guard(policy), replaying.Progress()
     selection = options.read_selection(services, since, until, ids)
     title = ", ".join(Path(path.partition("?")[0]).name for path in paths[:5])

@@ -18,6 +18,7 @@ from .summary import Statuses, Summary
 
 _QUIET_SECONDS = 1.5
 _MOST_ROWS = 12
+_LONGEST_NAME = 60
 _PARITIES = {
     "agree": "agree",
     "disagree": "DISAGREE",
@@ -76,17 +77,19 @@ def _with_rules(status: str, rules: list[str]) -> str:
 
 
 def summary_parts(summary: Summary) -> Iterator[RenderableType]:
-    table = Table("", "", box=None, pad_edge=False, header_style="bold")
-    for heading in ("pass", "fail", "unchecked", "pass rate", "95% interval"):
-        table.add_column(heading, justify="right", no_wrap=True)
+    lines = [["", "", "pass", "fail", "unchecked", "pass rate", "95% interval"]]
     groups = {"grader": summary.graders, "rule": _rules(summary), "model": summary.models, "tool": summary.tools}
     for label, rows in groups.items():
         ranked = list(rows) if label == "grader" else sorted(rows, key=lambda name: (-rows[name]["fail"], name))
         for number, name in enumerate(ranked[:_MOST_ROWS]):
-            table.add_row("" if number else label, Text(printable(name)), *_cells(rows[name]))
+            lines.append(["" if number else label, printable(name[:_LONGEST_NAME]), *_cells(rows[name])])
         if len(ranked) > _MOST_ROWS:
-            table.add_row("", f"and {len(ranked) - _MOST_ROWS:,} more")
-    yield table
+            lines.append(["", f"and {len(ranked) - _MOST_ROWS:,} more", *[""] * 5])
+    # Not a rich table, which would shorten names to fit a log's 80 columns.
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for number, cells in enumerate(lines):
+        padded = [f"{cell:{align}{width}}" for cell, align, width in zip(cells, "<<>>>>>", widths, strict=True)]
+        yield Text("  ".join(padded).rstrip(), "" if number else "bold")
     yield Text()
     for label, line in _lines(summary):
         yield Text.assemble((f"{label:<10}", "bold"), printable(line))

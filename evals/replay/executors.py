@@ -1,5 +1,6 @@
 """Run a job's tasks here, in other processes or on a Dask cluster, and give their results in order."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -27,6 +28,11 @@ _TASKS_A_WORKER = 3
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def collect_rarely() -> None:
+    """Parsing makes many objects that soon die, and the garbage collector would visit each. For a process of our own."""
+    gc.set_threshold(100_000)
 
 
 class Executor(ExitStack):
@@ -67,8 +73,7 @@ class Executor(ExitStack):
 
     def _start_processes(self) -> Callable[..., Any]:
         # A forked worker would inherit the locks of this process's threads.
-        context, ignore_interrupts = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
-        pool = ProcessPoolExecutor(self._workers, context, signal.signal, ignore_interrupts)
+        pool = ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _begin_worker)
         self.callback(pool.shutdown, cancel_futures=True)
         return pool.submit
 
@@ -83,6 +88,11 @@ class Executor(ExitStack):
         self._lost += (distributed.KilledWorker, distributed.comm.CommClosedError)
         # Each task carries its own data, so the scheduler can give it to another worker.
         return lambda *call: client.submit(*call, pure=False)
+
+
+def _begin_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops it
+    collect_rarely()
 
 
 def _run(job: bytes, method: Callable[[Job, Any], Done], task: bytes) -> Done:

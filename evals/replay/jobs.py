@@ -5,7 +5,6 @@ import pickle
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from ..results import InputError, Result
 from ..traces import Span, Step
 from ..traces.containers import decode_chunk
 from ..traces.containers.chunks import MALFORMED, Chunk
-from ..traces.dialects import Dialect, load_dialects, read_step
+from ..traces.dialects import load_dialects, read_step
 from ..traces.rebuilding import Answer, rebuild
 from ..traces.rebuilding.links import Link, find_links
 from ..traces.spans import SECOND, to_datetime
@@ -48,9 +47,8 @@ class Job:
     selection: Selection
     keep_conversations: bool = True
 
-    @cached_property
-    def dialects(self) -> list[Dialect]:
-        return load_dialects(self.guard.policy.replay.dialects)
+    def __post_init__(self) -> None:
+        self.dialects = load_dialects(self.guard.policy.replay.dialects)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A guard holds locks and exporters, so each worker builds its own from the policy."""

@@ -19,7 +19,7 @@ def recheck(guard: Guard, conversation: Conversation, recorded: Recorded) -> tup
     verdict = guard.check(conversation)
     if not conversation.captured:
         return conversation, verdict, "not_captured"
-    if verdict.policy == recorded.policy and _matches(verdict, recorded):
+    if verdict.policy == recorded.policy and _matches(verdict, recorded, masked=conversation.masked):
         return conversation, verdict, "agree"
     same_evidence = evidence_digest(conversation) == recorded.evidence_digest
     if not same_evidence and not conversation.masked and _has_new_errors(verdict, recorded):
@@ -33,19 +33,28 @@ def recheck(guard: Guard, conversation: Conversation, recorded: Recorded) -> tup
 
 def change(guard: Guard, conversation: Conversation, verdict: Verdict, recorded: Recorded) -> Change | None:
     """What this policy would do differently. Nothing is claimed where the trace is too thin to tell."""
-    if verdict.policy == recorded.policy or (verdict.status == "unchecked" and conversation.gaps):
+    if verdict.policy == recorded.policy or (
+        verdict.status == "unchecked" and (conversation.gaps or conversation.masked)
+    ):
         return None
     was_held = recorded.status == "fail" or (recorded.status == "unchecked" and recorded.action != "allow")
     is_held = verdict.status == "fail" or (
         verdict.status == "unchecked" and guard.policy.repair.on_unchecked == "block"
     )
-    if was_held == is_held or (was_held and conversation.masked and _broke_leaks(recorded)):
+    if was_held == is_held or (was_held and conversation.masked):
         return None
     return "blocked" if is_held else "released"
 
 
-def _matches(verdict: Verdict, recorded: Recorded) -> bool:
-    return verdict.status == recorded.status if recorded.outline is None else outline(verdict) == recorded.outline
+def _matches(verdict: Verdict, recorded: Recorded, *, masked: bool) -> bool:
+    """What leaked was masked before it was recorded, so the leaks grader cannot be compared then."""
+    if recorded.outline is None:
+        return verdict.status == recorded.status
+    own, graders = outline(verdict), recorded.outline.get("graders")
+    if masked and isinstance(graders, dict) and "leaks" in graders:
+        others = [finding for finding in recorded.findings if finding[0] != "leaks"]
+        return own["findings"] == others and own["graders"] | {"leaks": graders["leaks"]} == graders
+    return own == recorded.outline
 
 
 def _has_new_errors(verdict: Verdict, recorded: Recorded) -> bool:
@@ -53,8 +62,3 @@ def _has_new_errors(verdict: Verdict, recorded: Recorded) -> bool:
     return any(
         [error.grader, error.rule, error.severity, error.start, error.end] not in known for error in verdict.errors
     )
-
-
-def _broke_leaks(recorded: Recorded) -> bool:
-    """What leaked was masked before it was recorded, so replay cannot find it again."""
-    return any(finding[0] == "leaks" for finding in recorded.findings)

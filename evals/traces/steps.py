@@ -1,13 +1,14 @@
 """What a span means to replay, whichever dialect it was written in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import Any, Literal
 
 Kind = Literal["model", "tool", "retriever", "agent", "chain", "aside", "guard", "other"]
 """An `aside` is a judge or another guardrail: the model calls beneath it answer no user."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Step:
     """What a dialect finds in one span. It points at the content and leaves the decoding to replay.
 
@@ -56,7 +57,16 @@ class Step:
 
     def absorb(self, other: "Step") -> None:
         """Add what another record of the same span knows."""
-        inputs, outputs = self.inputs + other.inputs, self.outputs + other.outputs
-        known = vars(self)
-        known.update({key: value for key, value in vars(other).items() if not known.get(key)})
-        self.inputs, self.outputs = inputs, outputs
+        self.inputs += other.inputs
+        self.outputs += other.outputs
+        for name, own, offered in zip(_NAMES, _values(self), _values(other), strict=True):
+            if offered and not own:
+                setattr(self, name, offered)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Several times quicker to spill than the default."""
+        return Step, _values(self)
+
+
+_NAMES = [field.name for field in fields(Step)]
+_values = attrgetter(*_NAMES)

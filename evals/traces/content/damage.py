@@ -32,9 +32,9 @@ def _is_placeholder(text: str) -> bool:
 def loss_of(text: str, limits: Collection[int]) -> Loss | None:
     if _is_placeholder(text) or "[Scrubbed due to " in text:
         return "hidden"
-    if len(text) in limits:
+    if limits and len(text) in limits:
         return None if _JSON_OPENING.match(text) and jsontext.is_valid(text) else "cut"
-    return "cut" if "truncated" in text[-80:].lower() and _CUT_MARK.search(text[-80:]) else None
+    return "cut" if text[-1:] in "])>.…" and _CUT_MARK.search(text[-80:]) else None
 
 
 def surviving(text: str, loss: Loss) -> str:

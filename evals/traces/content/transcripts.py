@@ -20,6 +20,7 @@ _ROLE_NAMES: dict[Role, tuple[str, ...]] = {
     "tool": ("tool", "function", "ipython", "tool-response", "tool_response"),
 }
 _ROLES = {name: role for role, names in _ROLE_NAMES.items() for name in names}
+_PLAIN_KEYS = {"role", "content", "parts", "name", "finish_reason"}
 _THOUGHTS = {"thinking", "reasoning", "remove"}
 _SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction", "system_instructions")
 _INPUT_KEYS = ("messages", "contents", "input", "inputs", "prompt", "prompts", "args", "kwargs")
@@ -38,6 +39,18 @@ class Transcript:
     loss: Loss | None = None
     is_bare: bool = False
     """Whether the payload was plain text or data, with no roles."""
+
+    @property
+    def lacks_results(self) -> bool:
+        """Results that went missing leave no mark but the calls that asked for them."""
+        waiting = 0
+        for message in self.messages:
+            if message.role == "tool":
+                waiting = max(0, waiting - 1)
+            elif message.role == "user":
+                waiting = 0  # some agents pass results as the user's words
+            waiting += len(message.calls)
+        return waiting > 0
 
     @property
     def whole(self) -> list[Message]:
@@ -90,18 +103,31 @@ class _Reader:
             return self._walk_object(value)
         if not isinstance(value, list) or not value:
             return False
-        if all(map(is_part, value)) and not any("role" in part or "call_id" in part for part in value):
+        opening = value[0]
+        if type(opening) is dict and "role" not in opening and "call_id" not in opening and all(map(is_part, value)):
             self._add_message({"content": value}, self.role)
             return True
         if len(value) == 2 and isinstance(value[0], str) and value[0] in _ROLES:
             self._add_message({"content": value[1]}, _ROLES[value[0]])
             return True
-        understood = [self.walk(decode(item)) for item in value]
+        understood = [self._add_plain(item) or self.walk(decode(item)) for item in value]
         if any(understood) and not understood[-1] and _cut(value):
             self.add(Message("assistant"), "cut")
         elif any(understood) and not all(understood) and self.role == "user":
             self.read.loss = self.read.loss or "dropped"
         return any(understood)
+
+    def _add_plain(self, message: Any) -> bool:
+        """A short cut for most messages: a role, and nothing but text."""
+        if type(message) is not dict or not message.keys() <= _PLAIN_KEYS:
+            return False
+        role, text, parts = message.get("role"), message.get("content"), message.get("parts")
+        if type(parts) is list and len(parts) == 1 and type(parts[0]) is dict and parts[0].get("type") == "text":
+            text = parts[0].get("content")
+        if role not in ("system", "user", "assistant") or type(text) is not str or text[:1] in "[":
+            return False
+        self.add(Message(role, text))
+        return True
 
     def _walk_object(self, value: dict[str, Any]) -> bool:
         label = value.get("role") or value.get("type")
@@ -185,33 +211,33 @@ class _Reader:
         self._add_parts(parts, "summary" if extras.get("lc_source") == "summarization" else role, loss)
 
     def _add_parts(self, parts: list[Part], role: Role, loss: Loss | None) -> None:
-        """One message may hold a whole turn, so each result ends what was said before it."""
-        texts: list[str] = []
-        calls: list[ToolCall] = []
-        lost: Loss | None = None
+        """One message may hold a whole turn, so each result ends what the assistant said before it."""
+        spoken: list[Part] = []
+        for part in parts:
+            result = part.result if isinstance(part, Lost) else part
+            if not isinstance(result, Message):
+                spoken.append(part)
+                continue
+            if spoken and role == "assistant":
+                self._add_spoken(spoken, role, loss)
+                spoken = []
+            self.add(result, (loss if part is parts[-1] else None) or (None if result is part else "hidden"))
+        if spoken:
+            self._add_spoken(spoken, role, loss)
 
-        def flush() -> None:
-            if texts or calls or lost:
-                texts.sort(key=lambda text: text.startswith(FEEDBACK_MARKER))
-                damage = next(filter(None, (loss_of(text, self.limits) for text in texts)), None) if texts[1:] else None
-                text = ("" if role == "assistant" else "\n").join(texts)
-                self.add(Message(role, text, calls=tuple(calls)), loss or lost or damage)
-            texts.clear()
-            calls.clear()
-
+    def _add_spoken(self, parts: list[Part], role: Role, loss: Loss | None) -> None:
+        texts, calls = [], []
         for part in parts:
             if isinstance(part, str):
                 texts.append(part)
             elif isinstance(part, ToolCall):
                 calls.append(part)
-            elif (result := part.result if isinstance(part, Lost) else part) is None:
-                lost = "hidden"
             else:
-                if role == "assistant":
-                    flush()
-                last = loss if part is parts[-1] else None
-                self.add(result, last or ("hidden" if isinstance(part, Lost) else None))
-        flush()
+                loss = loss or "hidden"
+        if len(texts) > 1:
+            texts.sort(key=lambda text: text.startswith(FEEDBACK_MARKER))  # so that it hides nothing else
+            loss = loss or next(filter(None, (loss_of(text, self.limits) for text in texts)), None)
+        self.add(Message(role, ("" if role == "assistant" else "\n").join(texts), calls=tuple(calls)), loss)
 
 
 def _plain_label(label: str) -> str:

@@ -66,16 +66,16 @@ def session_of(attributes: Mapping[str, Any]) -> str | None:
 
 def previous_id(*payloads: Any) -> str | None:
     """What a request of the Responses API continues."""
-    return _search(_PREVIOUS, payloads) or _search(_CONVERSATION, payloads)
+    return _search(_PREVIOUS, "previous", payloads) or _search(_CONVERSATION, "conv_", payloads)
 
 
 def response_id(*payloads: Any) -> str | None:
-    return _search(_RESPONSE, payloads)
+    return _search(_RESPONSE, "resp_", payloads)
 
 
-def _search(pattern: re.Pattern[str], payloads: tuple[Any, ...]) -> str | None:
+def _search(pattern: re.Pattern[str], sign: str, payloads: tuple[Any, ...]) -> str | None:
     for payload in payloads:
-        if type(payload) is str and (found := pattern.search(payload)):
+        if type(payload) is str and sign in payload and (found := pattern.search(payload)):
             return found[1]
     return None
 

@@ -68,7 +68,9 @@ def answer_of(call: Call, historian: Historian) -> Answer:
         text = next(
             (result.text for span in historian.wrappers(call) if (result := historian.result_of(span)).text), ""
         )
-    if reply.is_whole and text:
+    # With attributes dropped and no finish reason, the text may have stood beside tool calls.
+    is_doubtful = call.may_lack_calls and reply is call.reply and not call.known("finish_reason")
+    if reply.is_whole and text and not is_doubtful:
         conversation = Conversation(before.messages, text, now=before.now, gaps=before.gaps)
     else:
         cause = gap("the answer", reply.loss or ("dropped" if call.step.dropped else "hidden"), call)

@@ -77,11 +77,12 @@ def opening_of(messages: list[Message]) -> str | None:
 def read_prompt(steps: list[Step], limits: Collection[int] = ()) -> Transcript:
     """The fullest record of a call's input, with the system prompt wherever that was kept."""
     records = []
-    for step in steps:
-        for payload in step.inputs:
-            records.append(record := read_transcript(payload, "user", limits))
-            if not _is_intact(payload, step):
-                record.loss = record.loss or "dropped"
+    for step, payload in ((step, payload) for step in steps for payload in step.inputs):
+        records.append(record := read_transcript(payload, "user", limits))
+        if not record.loss and (record.lacks_results or not _is_intact(payload, step)):
+            record.loss = "dropped"
+        if not record.loss and [message.role for message in record.messages[:2]] == ["system", "user"]:
+            break  # nothing is missing, so the other records would only repeat it
     best = max(records, key=_fullness) if len(records) > 1 else records[0] if records else Transcript()
     if not best.loss and not any(message.role != "system" for message in best.messages):
         losses = [record.loss for record in records if record.loss]

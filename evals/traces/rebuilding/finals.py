@@ -45,9 +45,15 @@ def _may_be_final(call: Call, tree: Tree, historian: Historian) -> bool:
     if not call.may_lack_calls or (reply.is_whole and reply is not call.reply):
         return bool(reply.text.strip())
     # The reply may be incomplete, so only what happened next shows whether it called a tool.
+    if reply.text and any(_repeats_with_calls(later, reply.text) for later in historian.repeats(call)):
+        return False
     if not call.prompt.loss and any(later.prompt == call.prompt for later in historian.repeats(call)):
         return False  # it was sent again, or its stream was recorded apart
     return not (call.later and any(tree.sources(call.later.step, since=call.step.start)))
+
+
+def _repeats_with_calls(later: Call, text: str) -> bool:
+    return any(message.calls and message.text == text for message in later.prompt.messages)
 
 
 def redrafted(calls: list[Call], candidates: list[Call]) -> dict[Call, Call]:

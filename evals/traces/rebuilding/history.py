@@ -101,13 +101,13 @@ class Historian:
         while link and link not in self._histories:
             chain.append((link, link := self._predecessor(link)))
         for each, before in reversed(chain):
-            self._histories[each] = self._restore(each, before) if self._loss(each) else self._extend(each, before)
+            self._histories[each] = self._restore(each, before) if each.prompt.loss else self._extend(each, before)
         return self._histories[call]
 
     def _predecessor(self, call: Call) -> Call | None:
         """The call whose history this one's is built on, if its own input is not enough."""
         messages, before = call.prompt.messages, call.earlier or self._before_in_session.get(call)
-        if self._loss(call):
+        if call.prompt.loss:
             is_other = before and call.opening and before.opening and call.opening != before.opening
             return self._continued.get(call) or (None if is_other else before)
         if any(message.role == "assistant" for message in messages) and call.opening is not None:
@@ -122,19 +122,6 @@ class Historian:
             return before if before in earlier or not earlier else earlier[-1]
         # Once a session has sent tool results on their own, its next question is sent on its own too.
         return before if before and before.opening is None else None
-
-    def _loss(self, call: Call) -> Loss | None:
-        """Results that went missing leave no mark but the calls that asked for them."""
-        if call.prompt.loss:
-            return call.prompt.loss
-        waiting = 0
-        for message in call.prompt.messages:
-            if message.role == "tool":
-                waiting -= 1
-            elif message.role == "user":
-                waiting = 0  # some agents pass results as the user's words
-            waiting = max(0, waiting) + len(message.calls)
-        return "dropped" if waiting else None
 
     def _extend(self, call: Call, before: Call | None) -> History:
         own = call.prompt.messages
@@ -155,7 +142,7 @@ class Historian:
 
     def _restore(self, call: Call, before: Call | None) -> History:
         """Piece together an input that was hidden or cut."""
-        own, loss = call.prompt, self._loss(call)
+        own, loss = call.prompt, call.prompt.loss
         if state := self._from_state(call):
             found = History(state)
         elif before and before is call.earlier and self._led_to_tools(before, call):

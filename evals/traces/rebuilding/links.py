@@ -10,7 +10,7 @@ from ..spans import SECOND
 from ..steps import Step
 from .calls import CLOCK_SLACK, opening_of, read_prompt
 from .guarded import GUARD_SLACK, attributes_of, draft_digests
-from .replies import read_reply
+from .replies import Reply, read_reply
 
 _FOREVER = 2**62
 _PAUSE = 1800 * SECOND
@@ -51,7 +51,9 @@ def _guard_links(span: Step) -> Iterator[Link]:
 
 def _call_links(step: Step, *, has_session: bool) -> Iterator[Link]:
     start, end = step.start - CLOCK_SLACK, step.end + CLOCK_SLACK
-    reply = read_reply(step.outputs)
+    # A call for tools gives no answer, so in a known session its tokens are enough to find its twin.
+    is_minor = has_session and step.input_tokens and "tool" in (step.finish_reason or "")
+    reply = Reply() if is_minor else read_reply(step.outputs)
     if step.is_stray or not (step.is_log or step.outputs):
         yield Link(f"service {step.service}", False, step.start, step.end)
     if reply.text:

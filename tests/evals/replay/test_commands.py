@@ -4,7 +4,7 @@ import pytest
 
 from groundwire.evals.rates import wilson
 from groundwire.evals.replay import Prices
-from tests.evals.traces.builders import RECORDINGS, model, otlp, span, user
+from tests.evals.traces.builders import RECORDINGS, calls, model, otlp, returns, span, user
 from tests.support import cli
 
 TRACE = RECORDINGS / "otel_genai_openai_span.jsonl.gz"
@@ -43,7 +43,7 @@ def test_the_summary():
     assert "rule grounding.invented 3 2 0 60.0% 23.1% to 88.2%" in printed
     assert "model gpt-4o-mini-2024-07-18 3 2 0 60.0% 23.1% to 88.2%" in printed
     assert "tool get_stock 0 1 0 0.0% 0.0% to 79.3%" in printed
-    assert "checked 5 of 5 answers; 11 figures in 5 of them, 9 cited" in printed
+    assert "checked 5 of 5 answers; 12 figures in 5 of them, 10 cited" in printed
     assert "tokens 4,591 in, 333 out" in printed
     assert "cost $4.59" in printed
 
@@ -118,7 +118,11 @@ def test_show_prints_the_conversation():
 def test_what_is_printed_or_saved_is_masked_and_cannot_drive_the_terminal(write, tmp_path):
     card = "4111 1111 1111 1111"
     path = write(
-        model([user(f"Use {card} \x1b[2J")], f"Done: {card}, 77 EUR.", more={"gen_ai.request.model": "\x1b[2J"})
+        model(
+            [user("Pay \x1b[2J"), calls("pay"), returns({"card": card})],
+            f"Done: {card}, 77 EUR.",
+            more={"gen_ai.request.model": "\x1b[2J"},
+        )
     )
     (policy := tmp_path / "policy.toml").write_text("[leaks]\nenabled = true\n")
 

@@ -157,4 +157,4 @@ def test_masked_content_is_never_a_disagreement(tmp_path):
     [result], _ = run(tmp_path / "guard.jsonl", guard)
 
     assert outcome.action == "block"
-    assert result.details["parity"] in ("agree", "evidence_differs")
+    assert result.details["parity"] == "agree"

@@ -112,8 +112,26 @@ def test_a_failed_tool_gives_its_error_without_the_stack():
     assert read_tool_result(step, ()).text == "Timeout(503)"
 
 
-KEYS = st.sampled_from(["role", "type", "content", "parts", "text", "messages", "tool_calls", "function", "kwargs", "lc", "id", "data", "choices"])
-WORDS = st.sampled_from(["user", "assistant", "tool", "text", "tool_call", "tool_result", "function_call", "document", "__REDACTED__"])
+KEYS = st.sampled_from(
+    [
+        "role",
+        "type",
+        "content",
+        "parts",
+        "text",
+        "messages",
+        "tool_calls",
+        "function",
+        "kwargs",
+        "lc",
+        "id",
+        "data",
+        "choices",
+    ]
+)
+WORDS = st.sampled_from(
+    ["user", "assistant", "tool", "text", "tool_call", "tool_result", "function_call", "document", "__REDACTED__"]
+)
 DATA = st.recursive(
     st.none() | st.integers() | WORDS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner)
 )

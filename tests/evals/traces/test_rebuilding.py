@@ -151,9 +151,10 @@ def test_a_previous_response_that_is_not_in_the_traces_is_a_gap():
 
 
 def test_a_hidden_answer_is_restored_from_the_next_turn():
+    first = model(LOOKED_UP, None)
     later = model([*LOOKED_UP, assistant(BAD), user("Thanks.")], None, trace=2)
 
-    assert graded(model(LOOKED_UP, None), later) == [(BAD, "fail"), (None, "unchecked")]
+    assert graded(first, later) == [(BAD, "fail"), (None, "unchecked")]
 
 
 def test_a_failed_call_is_no_answer():
