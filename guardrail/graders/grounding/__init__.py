@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping
 from decimal import Context, localcontext
 from functools import cached_property
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from ...conversation import Conversation
 from ...grader import Unchecked
 from ...settings import Level, Settings
 from ...verdict import Citation, Finding
-from .check import Check
-from .fields import Aliases
-from .options import Options
+
+if TYPE_CHECKING:
+    from .check import Outcome
+    from .options import Options
 
 _DECIMALS = Context(prec=120)
 
@@ -37,10 +38,8 @@ class Grounding(Settings):
     """For a key of the evidence, the words and phrases by which answers name it."""
 
     def grade(self, conversation: Conversation) -> Iterator[Finding | Citation]:
-        with localcontext(_DECIMALS):  # the application's own precision must not change a verdict
-            outcomes = list(Check(conversation, self._options).outcomes())
         is_unsure = False
-        for outcome in outcomes:
+        for outcome in self._outcomes(conversation):
             if isinstance(outcome, Citation):
                 yield outcome
             elif (level := getattr(self, outcome.rule)) == "allow":
@@ -66,7 +65,21 @@ class Grounding(Settings):
             "Say so when a value is missing; where a field is null, leave the comparison out.",
         ]
 
+    def _outcomes(self, conversation: Conversation) -> Iterator["Outcome"]:
+        from .check import Check  # most of the library's code, which `import groundwire` can do without
+
+        outcomes: list[Outcome] = []
+        try:
+            with localcontext(_DECIMALS):  # the application's own precision must not change a verdict
+                outcomes.extend(Check(conversation, self._options).outcomes())
+        except Unchecked:
+            yield from outcomes
+            raise
+        yield from outcomes
+
     @cached_property
-    def _options(self) -> Options:
+    def _options(self) -> "Options":
+        from .options import Aliases, Options
+
         rounded = self.matching == "rounded"
         return Options(self.locale, rounded, self.allow, Aliases(self.aliases), self.derived == "allow")

@@ -25,9 +25,9 @@ _FEW_FORMULAS = 30
 
 _MAX_SUBSET = 6
 _MAX_PAIRED = 12
-_MAX_COLUMN = 36
+_MAX_COLUMN = 60
 _MAX_FORMULAS = 3_000
-_MAX_SEARCHES = 60
+_MAX_SEARCHES = 40
 """An answer with more unsourced figures than this has failed, whatever the rest are called."""
 
 Family = Iterable[Formula]
@@ -66,7 +66,7 @@ class Arithmetic:
     def _search(self, binding: Binding, families: Iterable[Family]) -> Formula | None:
         figure = binding.claim.figure
         size, step = abs(figure.value), figure.step
-        low, high = amounts.window(figure.readings[0], figure, self._binder.rounded)
+        low, high = amounts.window(figure, self._binder.rounded)
         reach = max(size, step * _MIN_NEIGHBOURHOOD) / 2
         tolerated = (_MAX_CHANCE_IF_CUED if binding.is_computed() else _MAX_CHANCE) * 2 * reach / step
         near: set[int] = set()
@@ -74,6 +74,7 @@ class Arithmetic:
         for position, family in enumerate(families):
             every = list(islice(family, _MAX_FORMULAS))
             tried += len(every)
+            self._binder.effort.spend(len(every))
             results = [each for each in every if abs(each.value - size) <= reach]
             near.update(round(result.value / step) for result in results)
             if len(near) > max(tolerated, _FEW_RESULTS if not position or tried <= _FEW_FORMULAS else 1):
@@ -117,8 +118,9 @@ class Arithmetic:
         yield chain.from_iterable(formulas.subtotals(group) for group in groups if len(group) <= _MAX_SUBSET)
         yield _across(alike, chain.from_iterable(groups), kind, direction)
         yield _pairs_within(groups, kind, direction)
-        for field in operands.fields:
-            yield _pairs(operands.terms(self._binder.columns.cells(field)[:_MAX_COLUMN]), kind, direction)
+        columns = self._binder.columns
+        for field in (field for field in operands.fields if columns.size(field) <= _MAX_COLUMN):
+            yield _pairs(operands.terms(columns.cells(field)), kind, direction)
 
 
 def _as_shown(operands: Operands) -> Family:

@@ -1,26 +1,32 @@
 """What an answer says about each claim: the records that it names, from the nearest outwards, and the field."""
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, islice
 
 from ...evidence.cells import Cell, Document
 from ...evidence.names import name_of
 from ...evidence.tree import Field
 from ...evidence.words import listed
-from . import amounts, tallies
+from . import measures, tallies
 from .answer import Answer, Claim, Match
 from .columns import Columns
-from .fields import Aliases, Fields
+from .effort import Effort
+from .fields import Fields
 from .layout import Layout
 from .lookup import Lookup
 from .mentions import Mentions, Name
+from .options import Aliases
 
-MAX_CELLS = 400
+MAX_CELLS = 120
 """How many cells of one field are weighed against each other."""
 
 _MAX_FIELDS = 24
 """A word that is in the names of more fields than this names none of them."""
 _MAX_QUESTION_CHARS = 400
+_MAX_NAMES = 24
+"""A scope with more names than this points to no record."""
+_MATCH_COST = 4
+_SAMPLE = 12
 
 
 class Binder:
@@ -30,12 +36,14 @@ class Binder:
         self, answer: Answer, documents: list[Document], aliases: Aliases, rounded: bool, question: str = ""
     ) -> None:
         self.answer, self.documents, self.rounded, self.question = answer, documents, rounded, question
+        self.effort = Effort()
         self.mentions = Mentions(answer, documents)
         self.fields = Fields(answer, documents, aliases, self.mentions.covered)
         tallies.add(answer, self.fields)
-        lookup = Lookup(answer, documents, rounded, self.mentions.records)
+        lookup = Lookup(answer, documents, rounded, self.mentions.singled_out, self.effort)
         for claim in answer.claims:
             lookup.match(claim)
+            self.effort.spend(len(documents) + _MATCH_COST * len(claim.matches))
         self.mentions.add_figures()
         self.layout = Layout(answer)
         self.columns = Columns(documents)
@@ -43,7 +51,9 @@ class Binder:
     def asked(self, claim: Claim) -> list[Name]:
         """The record that the user asked about, if the answer names none and opens with this figure."""
         is_reply = claim is self.answer.claims[0] and not claim.sentence.position and not claim.in_range
-        if not is_reply or self.mentions.has_proper_name or not 0 < len(self.question) <= _MAX_QUESTION_CHARS:
+        if not is_reply or not 0 < len(self.question) <= _MAX_QUESTION_CHARS:
+            return []
+        if any(name.is_proper for name in self.mentions.names):
             return []
         question = Answer(self.question, self.answer.locale)
         if not listed("comparisons").isdisjoint(question.words):
@@ -89,6 +99,7 @@ class Binding:
 
     def fit(self, cell: Cell) -> list[int]:
         """How many names of each scope a cell has."""
+        self.binder.effort.spend(1)
         return [sum([name.covers(cell) for name in names]) for names in self.scopes]
 
     def support(self, cell: Cell) -> frozenset[str]:
@@ -114,7 +125,7 @@ class Binding:
     def best_of(self, field: Field) -> list[Cell]:
         """The comparable cells of a field that fit the names around the claim best."""
         if field not in self._best:
-            cells = [cell for cell in self._nearest(field) if amounts.is_comparable(self.claim.figure, cell)]
+            cells = [cell for cell in self._nearest(field) if measures.is_comparable(self.claim.figure, cell)]
             fits = [self.fit(cell) for cell in cells]
             best = max(fits, default=None)
             self._best[field] = [cell for cell, fit in zip(cells, fits, strict=True) if fit == best]
@@ -139,9 +150,10 @@ class Binding:
     def _add_scopes(self, scopes: Iterable[list[range]], with_dates: bool = True) -> None:
         within = self.binder.mentions.within
         for ranges in scopes:
-            if found := [name for words in ranges for name in within(words, self.claim)]:
+            found = dict.fromkeys([name for words in ranges for name in within(words, self.claim)])
+            if 0 < len(found) <= _MAX_NAMES:
                 seen = {name for names in self.scopes for name in names}
-                new = (name for name in dict.fromkeys(found) if name not in seen)
+                new = (name for name in found if name not in seen)
                 if names := [name for name in new if not name.moment or (with_dates and not self._is_alike(name))]:
                     self.scopes.append(names)
 
@@ -151,12 +163,13 @@ class Binding:
         return bool(moments and name.moment and (name.moment.hour is None) == (moments[0].hour is None))
 
     def _nearest(self, field: Field) -> Iterable[Cell]:
-        """The cells of a field that the nearest scope names, or all of them if none does."""
+        """The cells of a field that the nearest scope names, or a sample if none does."""
         columns = self.binder.columns
         for names in self.scopes:
-            if cells := dict.fromkeys(cell for name in names for cell in columns.named(field, name)[:MAX_CELLS]):
-                return islice(cells, MAX_CELLS)
-        return columns.cells(field)[:MAX_CELLS]
+            lists = sorted((columns.named(field, name) for name in names), key=len)
+            if cells := dict.fromkeys(islice(chain.from_iterable(lists), MAX_CELLS)):
+                return cells
+        return columns.cells(field)[:_SAMPLE]
 
     def _merit(self, match: Match) -> tuple[object, ...]:
         words = len(self.support(match.cell))

@@ -6,7 +6,7 @@ from decimal import Decimal
 from ...conversation import Conversation
 from ...evidence.cells import Cell, documents
 from ...verdict import Citation
-from . import closest, conversions, counts, plain, report, rivals, schedules, spans, superlatives
+from . import amounts, chance, closest, conversions, counts, plain, report, rivals, schedules, spans, superlatives
 from .answer import Answer, Claim
 from .arithmetic import Arithmetic
 from .binding import Binder, Binding
@@ -15,7 +15,7 @@ from .operands import kind_of
 from .options import Options
 from .report import Fault
 
-_MAX_TRIED = 120
+_MAX_TRIED = 40
 _MAX_EARLIER_ANSWERS = 4
 _MAX_EARLIER_CHARS = 10_000
 
@@ -57,27 +57,33 @@ class Check:
 
     def _cite(self, binding: Binding) -> Fault | None:
         """Note the best cell that stands, or return the objection to the best of those that do not."""
-        claim, objections = binding.claim, []
+        claim, first = binding.claim, None
         if claim.figure.kind == "time" and (other_day := schedules.contradiction(self._answer, claim)):
             return report.other_day(claim, *other_day)
         for match in binding.ranked()[:_MAX_TRIED]:
-            objection = self._objection(binding, match.cell)
-            if not objection and match.fault:
-                return report.mismatched(claim, match)
-            if not objection:
-                self._cited[claim] = match.cell
+            cell = match.cell
+            null = rivals.null_field(binding, cell)
+            rival = None if null else rivals.rival(binding, cell)
+            if rival and self._was_overlooked(claim, rival):
+                self._cited[claim] = rival
                 return None
-            if not match.fault:
-                objections.append(objection)
-        return objections[0] if objections else None
+            if not (null or rival or chance.is_coincidence(binding, cell) or counts.is_item_value(binding, cell)):
+                if match.fault:
+                    return report.mismatched(claim, match)
+                self._cited[claim] = cell
+                return None
+            if not first and not match.fault:
+                allowed = self._options.allows_derived
+                first = (
+                    report.substitute(claim, cell, null, allowed) if null else report.misattributed(claim, cell, rival)
+                )
+        return first
 
-    def _objection(self, binding: Binding, cell: Cell) -> Fault | None:
-        if field := rivals.null_field(binding, cell):
-            return report.substitute(binding.claim, cell, field, self._options.allows_derived)
-        if rival := rivals.rival(binding, cell):
-            return report.misattributed(binding.claim, cell, rival)
-        is_unrelated = rivals.is_by_chance(binding, cell) or counts.is_item_value(binding, cell)
-        return report.unrelated(binding.claim, cell) if is_unrelated else None
+    def _was_overlooked(self, claim: Claim, cell: Cell) -> bool:
+        """Whether a cell has the claim's value, but was past the most candidates that a look-up returns."""
+        if claim.is_name or any(match.cell.is_same(cell) for match in claim.matches):
+            return False
+        return amounts.agrees(claim.figure, cell, self._options.rounded)
 
     def _explain(self, binding: Binding, objection: Fault | None) -> Outcome | None:
         """What to make of a claim that no cell bears out: a count, mere prose, arithmetic, or else a fault."""

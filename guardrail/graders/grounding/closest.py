@@ -6,7 +6,7 @@ from string import digits
 
 from ...evidence.cells import Cell, Document
 from ...evidence.index import Spot
-from . import amounts
+from . import measures
 from .answer import Claim
 
 _NEIGHBOURS = 8
@@ -25,8 +25,8 @@ def closest(claim: Claim, documents: list[Document]) -> Cell | None:
         sizes = {float(stated), float(stated) / 100} if figure.kind == "percent" else {float(stated)}
         positions = sorted({at for size in sizes for at in document.index.around(size, _NEIGHBOURS)})
         for cell in document.cells(map(document.index.spot, positions)):
-            gaps = [abs(abs(cell.value) * by - stated) for by, fault in amounts.conversions(figure, cell) if not fault]
-            if gaps and amounts.is_comparable(figure, cell):
+            gaps = [abs(abs(cell.value) * by - stated) for by, fault in measures.ways(figure, cell) if not fault]
+            if gaps and measures.is_comparable(figure, cell):
                 best.append((min(gaps), cell))
     return min(best, key=lambda pair: pair[0])[1] if best else None
 

@@ -15,6 +15,8 @@ class Columns:
         self._documents = documents
         self._cells: dict[Field, list[Cell]] = {}
         self._sizes: dict[Field, int] = {}
+        self._by_list: dict[Field, dict[Node | None, list[Cell]]] = {}
+        self._by_root: dict[Node, Document] = {}
         self._by_record: dict[Field, dict[Node, list[Cell]]] = {}
         self._named: dict[tuple[Field, Name], list[Cell]] = {}
 
@@ -37,7 +39,15 @@ class Columns:
     def beside(self, cell: Cell) -> list[Cell]:
         """The cells of the same field in the same list, this one included."""
         holder = cell.lineage[0].parent
-        return [other for other in self.cells(cell.field) if holder and other.lineage[0].parent is holder]
+        return self.by_list(cell.field).get(holder, []) if holder else []
+
+    def by_list(self, field: Field) -> dict[Node | None, list[Cell]]:
+        """A field's cells, by the list that holds their record."""
+        if field not in self._by_list:
+            by_list = self._by_list[field] = {}
+            for cell in self.cells(field):
+                by_list.setdefault(cell.lineage[0].parent, []).append(cell)
+        return self._by_list[field]
 
     def inside(self, field: Field, record: Node) -> list[Cell]:
         if field not in self._by_record:
@@ -57,11 +67,12 @@ class Columns:
         return all(node.data[key] is None for nodes, key in columns for node in nodes)
 
     def document_of(self, node: Node) -> Document:
-        root = node.lineage()[-1]
-        return next(document for document in self._documents if document.index.tree.root is root)
+        if not self._by_root:
+            self._by_root = {document.index.tree.root: document for document in reversed(self._documents)}
+        return self._by_root[node.lineage()[-1]]
 
     def amounts_of(self, node: Node) -> list[Cell]:
         """A record's own numbers, without its dates and ids."""
         document = self.document_of(node)
         cells = (cell for key, _ in islice(node.entries(), _MAX_KEYS) for cell in document.cells_at(node, key))
-        return [cell for cell in cells if cell.is_amount]
+        return [cell for cell in islice(cells, _MAX_KEYS) if cell.is_amount]

@@ -13,7 +13,7 @@ _FREEZING, _DEGREE = Decimal(32), Decimal("1.8")
 def converted(figure: Figure, documents: list[Document], rounded: bool) -> Formula | None:
     if not (unit := figure.unit):
         return None
-    low, high = amounts.window(figure.readings[0], figure, rounded)
+    low, high = amounts.window(figure, rounded)
     if figure.value < 0:
         low, high = -high, -low
     for document in documents:

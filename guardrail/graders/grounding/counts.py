@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from ...evidence.cells import Cell, Document
@@ -58,6 +58,7 @@ def lists_for(binding: Binding) -> list[Count]:
         for document in documents
         for node, size in collections(document)
     ]
+    binding.binder.effort.spend(len(found))
     if named := [count for count in found if count.is_named]:
         return named
     main = [] if binding.names_an_amount() else [count for count in found if _is_main(count.node)]
@@ -74,7 +75,7 @@ def is_item_value(binding: Binding, cell: Cell) -> bool:
 def match(binding: Binding, lists: list[Count]) -> Count | None:
     claim = binding.claim
     parts = _of_named_items(binding) if _may_count(claim) and not claim.figure.unit else ()
-    return next((count for count in (*lists, *parts) if count.size == claim.figure.value), None)
+    return next((count for count in chain(lists, parts) if count.size == claim.figure.value), None)
 
 
 def is_prose(binding: Binding, lists: list[Count], partial: bool) -> bool:
@@ -121,6 +122,7 @@ def _of_named_items(binding: Binding) -> Iterator[Count]:
     """How many items have a name or a flag that the clause mentions: "two pending orders"."""
     binder = binding.binder
     for name in (name for names in binding.scopes[:1] for name in names):
+        binder.effort.spend(len(name.records))
         holders = Counter(record.parent or record for record in name.records)
         for holder, size in islice(holders.items(), _MAX_LISTS):
             document = binder.columns.document_of(holder)
@@ -128,7 +130,8 @@ def _of_named_items(binding: Binding) -> Iterator[Count]:
     for document in binder.documents:
         names = document.index.names
         for field in (field for word in sorted(binding.label.near) for field in names.fields.get(word, ())):
-            flagged = (node for nodes, key in names.columns[field] for node in nodes if node.data[key] is True)
+            flags = [(nodes, key) for nodes, key in names.columns[field] if isinstance(nodes[0].data[key], bool)]
+            flagged = (node for nodes, key in flags for node in nodes if node.data[key] is True)
             sizes = Counter(node.record.parent for node in flagged)
             yield from (Count(document, holder, size) for holder, size in sizes.items() if holder)
 

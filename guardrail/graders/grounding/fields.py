@@ -1,16 +1,16 @@
 """Which fields of the evidence the words around a claim name."""
 
-from collections.abc import Mapping
 from collections.abc import Set as AbstractSet
 from functools import cache
 from typing import NamedTuple
 
 from ... import languages
 from ...evidence.cells import Document
-from ...evidence.names import Phrase, name_of
+from ...evidence.names import name_of
 from ...evidence.tree import Field
-from ...evidence.words import listed, phrase, stem
+from ...evidence.words import listed, stem
 from .answer import Answer, Claim
+from .options import Aliases
 
 _REACH = 10
 """How many words a label may stand from its figure."""
@@ -21,28 +21,6 @@ _LINKS = frozenset(":=(—–")
 def _ordinals() -> dict[str, str]:
     tables = languages.tables("grounding").values()
     return {stem(word): str(at) for table in tables for at, word in enumerate(table.get("ordinals", ()), 1)}
-
-
-class Aliases:
-    """A policy's aliases, as words of the answer."""
-
-    def __init__(self, table: Mapping[str, tuple[str, ...]]) -> None:
-        self.spellings: dict[Phrase, str] = {}
-        """One spelling for each alias, the longest first."""
-        self.of_key: dict[str, frozenset[str]] = {}
-        self.keys: dict[str, list[str]] = {}
-        for key, aliases in table.items():
-            phrases = [words for alias in aliases if (words := phrase(alias))]
-            self.of_key[key] = frozenset(map(" ".join, phrases))
-            for words in phrases:
-                self.spellings[words] = " ".join(words)
-                self.keys.setdefault(" ".join(words), []).append(key)
-        self.spellings = dict(sorted(self.spellings.items(), key=lambda item: -len(item[0])))
-
-    def of(self, field: Field) -> frozenset[str]:
-        if not self.of_key or not field:
-            return frozenset()
-        return self.of_key.get(str(field[-1]), frozenset()) | self.of_key.get(".".join(map(str, field)), frozenset())
 
 
 class Label(NamedTuple):
@@ -124,7 +102,7 @@ class Fields:
             word = words[at]
             if at == claim.last and (word in links or word == "("):
                 continue
-            if not word[0].isalnum() or word in listed("fillers", "separators") or at in self._answer.in_figure:
+            if not word[:1].isalnum() or word in listed("fillers", "separators") or at in self._answer.in_figure:
                 break
             found.append(word)
         return found
@@ -138,7 +116,7 @@ class Fields:
             if (
                 at in answer.in_figure
                 and at not in self._names
-                and not (word[-1].isdigit() and len(word) > 1 and self.with_word(word))
+                and not (word[-1:].isdigit() and len(word) > 1 and self.with_word(word))
             ):
                 return found[: len(found) - run]  # the words next to a figure are its own: "20 points in 35 minutes"
             if at < clause.start:
@@ -153,7 +131,7 @@ class Fields:
                 or (word == ")" and not found)
             ):
                 run = 0
-            elif not word[0].isalnum() or word in listed("separators"):
+            elif not word[:1].isalnum() or word in listed("separators"):
                 break
             elif is_field_word or word not in listed("rises", "falls"):
                 found.append(word)

@@ -33,7 +33,7 @@ class Layout:
         return next(at for at, word in enumerate(words, clause.start) if word in listed("contrasts"))
 
     def scopes(self, claim: Claim) -> Iterator[list[range]]:
-        """The rest of a claim's sentence, as groups of word ranges, the nearest first. Within a group none has priority."""
+        """The rest of a claim's sentence, as groups of word ranges of equal rank, the nearest group first."""
         sentence = claim.sentence
         whole = range(max(sentence.first, claim.first - _MAX_WORDS), min(sentence.last, claim.last + _MAX_WORDS))
         if claim.header:

@@ -13,18 +13,23 @@ from ...evidence.words import split_key
 from ...figures import Figure, Moment
 from . import amounts, signs
 from .answer import Answer, Claim, Match
+from .effort import Effort
 
 _UNIX_TIMES = ((3e8, 4e9), (3e11, 4e12))
 """Seconds and milliseconds, from 1979 to 2096."""
 _WHOLE = r"(?<![^\W_])(?<!\d[.,:/]){}(?![^\W_])(?![.,:/]\d)"
 """Not inside a longer word, number or timestamp."""
 _MAX_TEXT = 5_000
+_DIGITS = re.compile(r"[0-9]+")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
 class Lookup:
-    def __init__(self, answer: Answer, documents: list[Document], rounded: bool, named: Container[Node]) -> None:
-        self._answer, self._documents, self._rounded, self._named = answer, documents, rounded, named
+    def __init__(
+        self, answer: Answer, documents: list[Document], rounded: bool, named: Container[Node], effort: Effort
+    ) -> None:
+        self._answer, self._documents, self._rounded = answer, documents, rounded
+        self._named, self._effort = named, effort
 
     def match(self, claim: Claim) -> None:
         """Give a claim its matches, and settle whether it is a name or an amount."""
@@ -81,6 +86,7 @@ class Lookup:
         cells = []
         for document in self._documents:
             positions = [at for low, high in _UNIX_TIMES for at in document.index.between(low, high)]
+            self._effort.spend(len(positions))
             for cell in document.cells(map(document.index.spot, positions)):
                 held = None if cell.name.is_money or cell.name.is_identity else figures.from_unix(cell.value)
                 if held and any(held.within(moment) for moment in figure.moments):
@@ -122,8 +128,13 @@ class Lookup:
         figure = claim.figure
         if figure.kind not in ("identifier", "date", "time") and not figure.code:
             return []
+        digits = max(_DIGITS.findall(claim.text), key=len, default="")
+        likely = [document for document in self._documents if digits in document.source.text]
+        if not likely:
+            return []
+        self._effort.spend(sum(len(document.index.tree.strings) for document in likely))
         pattern = re.compile(_WHOLE.format(re.escape(claim.text)), re.IGNORECASE)
-        return [cell for document in self._documents if (cell := document.holds_text(pattern))][:1]
+        return [cell for document in likely if (cell := document.holds_text(pattern))][:1]
 
 
 def _has_month_and_day(year: Cell, moment: Moment) -> bool:

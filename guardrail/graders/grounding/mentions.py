@@ -18,6 +18,8 @@ from .answer import Answer, Claim
 _ARGUMENT = "(argument)"
 """Starts the field of a name that a record has only from the call that fetched it."""
 
+_MAX_NAMESAKES = 4
+
 _month_of = lru_cache(maxsize=1024)(month_of)
 
 
@@ -50,7 +52,8 @@ class Mentions:
         self._found: list[tuple[int, int, Name]] = []
         self.covered: set[int] = set()
         """The positions of the words that are part of a name."""
-        self.records: set[Node] = set()
+        self.singled_out: set[Node] = set()
+        """The records that have a name that few others share."""
         self.names: dict[Name, None] = {}
         self._documents = documents
         calls = Counter(document.source.name for document in documents)
@@ -67,10 +70,6 @@ class Mentions:
         if apart_from:
             return [name for first, last, name in found if last <= apart_from.first or first >= apart_from.last]
         return [name for _, _, name in found]
-
-    @property
-    def has_proper_name(self) -> bool:
-        return any(name.is_proper for name in self.names)
 
     def add_figures(self) -> None:
         """Add the dates and ids, once each claim has its matches."""
@@ -133,7 +132,8 @@ class Mentions:
         self.covered.update(range(first, last))
         if name not in self.names:
             self.names[name] = None
-            self.records.update(name.records)
+            if len(name.records) <= _MAX_NAMESAKES:
+                self.singled_out.update(name.records)
 
 
 def _name(label: Phrase, is_proper: bool, holders: list[tuple[Names, Node | None]]) -> Name | None:

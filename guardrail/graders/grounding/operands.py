@@ -8,7 +8,7 @@ from itertools import islice
 from ...evidence.cells import Cell
 from ...evidence.tree import Field, Node
 from ...figures import Figure
-from . import amounts, counts
+from . import counts, measures
 from .answer import Claim
 from .binding import Binding
 from .formulas import Term
@@ -17,6 +17,7 @@ _MAX_QUOTED = 10
 _MAX_FIELDS = 12
 _MAX_FIELDS_SEEN = 500
 _MAX_GROUPS = 40
+_MAX_SUMMED = 2_000
 _MAX_RECORDS = 12
 _MAX_RECORD_SIZE = 12
 _MAX_REQUESTED = 4
@@ -65,14 +66,15 @@ class Operands:
         every = (field for document in binder.documents for field in document.index.names.columns)
         fields = dict.fromkeys((*islice(named, _MAX_FIELDS_SEEN), *cited, *islice(every, _MAX_FIELDS_SEEN)))
         samples = (cell for cell in map(binder.columns.first, fields) if cell and cell.is_amount)
-        fitting = (cell for cell in samples if figure.kind == "percent" or amounts.is_comparable(figure, cell))
+        fitting = (cell for cell in samples if figure.kind == "percent" or measures.is_comparable(figure, cell))
         return [cell.field for cell in islice(fitting, _MAX_FIELDS)]
 
     @cached_property
     def groups(self) -> list[list[Term]]:
         """One field's values in one list, or the values of one dict, the best-named first."""
         groups: dict[tuple[Field, Node], list[Cell]] = {}
-        for field in self.fields:
+        for field in (field for field in self.fields if self._binder.columns.size(field) <= _MAX_SUMMED):
+            self._binder.effort.spend(self._binder.columns.size(field))
             for cell in self._binder.columns.cells(field):
                 holder = cell.node if isinstance(cell.key, int) and cell.node.prefix else cell.lineage[0].parent
                 groups.setdefault((field, holder) if holder else (field[:-1], cell.node), []).append(cell)

@@ -50,5 +50,5 @@ def _is_only_record(binder: Binder, cell: Cell) -> bool:
     if binder.columns.size(cell.field) == 1 and not cell.figure:
         return True
     names = binder.mentions.names
-    is_named = cell.lineage[0] in binder.mentions.records
+    is_named = cell.lineage[0] in binder.mentions.singled_out
     return is_named and len(names) <= _MAX_NAMES and all(name.covers(cell) for name in names)

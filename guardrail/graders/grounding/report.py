@@ -92,17 +92,15 @@ def mismatched(claim: Claim, match: Match) -> Fault:
     return Fault("mismatched", *span(claim), match.fault, note, citation(claim, cell))
 
 
-def misattributed(claim: Claim, cell: Cell, rival: Cell) -> Fault:
-    what = "record" if cell.field == rival.field else "field"
-    note = f"{describe(rival)} is {rival.shown}, {origin(rival)}; {cell.shown} is {describe(cell)}"
+def misattributed(claim: Claim, cell: Cell, rival: Cell | None) -> Fault:
+    note = f"{cell.shown} is {describe(cell)}"
+    if rival:
+        note = f"{describe(rival)} is {rival.shown}, {origin(rival)}; {note}"
+    what = "record or field" if not rival else "record" if cell.field == rival.field and not cell.in_prose else "field"
     message = f"This figure has a source, but for another {what} than the answer names."
-    return Fault("misattributed", *span(claim), message, note, citation(claim, cell))
-
-
-def unrelated(claim: Claim, cell: Cell) -> Fault:
-    note = f"{cell.shown} is {describe(cell)}, {origin(cell)}"
-    message = "This figure has a source, but not for the record or field that the answer names."
-    return Fault("misattributed", *span(claim), message, note, citation(claim, cell))
+    return Fault(
+        "misattributed", *span(claim), message, note if rival else f"{note}, {origin(cell)}", citation(claim, cell)
+    )
 
 
 def contradicted(claim: Claim, target: Cell) -> Fault:

@@ -101,6 +101,6 @@ def _direction(before: Sequence[str], after: Sequence[str], is_rate: bool, subje
                 return 0
             if word in outflows and nearest is backwards:
                 return 0
-            if word in _STOPS or word in separators or word in subject or word[0].isdigit():
+            if word in _STOPS or word in separators or word in subject or word[:1].isdigit():
                 break
     return 0

@@ -1,0 +1,143 @@
+"""How a stored number reads as the kind of figure that an answer gives: its scale, unit and currency."""
+
+from decimal import Decimal
+
+from ...evidence.cells import Cell
+from ...evidence.hints import Measure
+from ...evidence.index import Index
+from ...evidence.words import listed
+from ...figures import Figure, Unit
+
+ONE = Decimal(1)
+
+_PERCENT = Unit("percent", "ratio", Decimal("0.01"))
+_RIALS_IN_A_TOMAN = Decimal(10)
+_MAX_FRACTION = 3
+"""A larger number is not read as a fraction: 5.3 is 5.3%, and never 530%."""
+_SURE_FRACTION = Decimal("0.2")
+"""A smaller rate, with no unit, is a fraction: 0.05 is 5%, and not 0.05%."""
+
+Way = tuple[Decimal, str]
+"""A factor that puts a stored number into a figure's terms, and the fault of reading it so, if there is one."""
+
+_AS_STORED: Way = (ONE, "")
+
+
+def ways(figure: Figure, cell: Cell) -> list[Way]:
+    held = cell.figure
+    if held and held.kind == "identifier":
+        return [_AS_STORED] if figure.kind in ("quantity", "identifier") and not figure.unit else []
+    measure, unit = cell.measure, figure.unit
+    if figure.kind == "money":
+        return _as_money(figure, cell, measure)
+    if figure.kind == "percent" or (unit and unit.dimension == "ratio"):
+        return _as_ratio(unit or _PERCENT, cell, measure)
+    scales = _scales(measure, may_copy=True)
+    if unit and measure.own.unit:
+        return [(scale * factor, fault) for scale in scales for factor, fault in _in_unit(unit, measure.own.unit)]
+    if unit and held and held.spelled and cell.in_prose:
+        return []  # the "two" of "two eyes" is no length
+    if unit and measure.shared.unit and measure.shared.unit.dimension == unit.dimension:
+        scales += [factor for factor, _ in _in_unit(unit, measure.shared.unit)]
+    return [(scale, "") for scale in scales]
+
+
+def possible_factors(figure: Figure, index: Index) -> list[float]:
+    """Every factor that `ways` might give for some cell of this source."""
+    factors = [1.0]
+    unit = figure.unit or (_PERCENT if figure.kind == "percent" else None)
+    if unit and unit.factor:
+        alike = [held.factor for held in index.hints.units if held.dimension == unit.dimension and held.factor]
+        if unit.dimension == "ratio":
+            alike.append(ONE)
+        factors += [float(factor / unit.factor) for factor in alike if factor != unit.factor]
+    if "IRT" in figure.currencies or "IRR" in figure.currencies:
+        factors += [float(_RIALS_IN_A_TOMAN), float(1 / _RIALS_IN_A_TOMAN)]
+    if scales := index.hints.scales:
+        factors += [factor * scale for factor in factors for scale in scales]
+    return factors
+
+
+def is_comparable(figure: Figure, cell: Cell) -> bool:
+    """Whether a cell holds the kind of thing that the figure is."""
+    held = cell.figure.kind if cell.figure else "quantity"
+    if figure.kind in ("date", "time", "identifier") or held in ("date", "time", "identifier"):
+        return figure.kind == held
+    if not cell.is_amount and (figure.kind != "quantity" or figure.unit):
+        return False
+    is_rate = cell.measure.own.unit or not cell.name.words.isdisjoint(listed("ratios", "changes"))
+    if figure.kind == "percent" and cell.name.is_money and not is_rate:
+        return False
+    return any(not fault for _, fault in ways(figure, cell))
+
+
+def _scales(measure: Measure, may_copy: bool) -> list[Decimal]:
+    """A bare figure may copy the stored number. A price must have the scale that the key gives it."""
+    own, shared = measure.own.scale, measure.shared.scale
+    if own != ONE:
+        return [own, ONE] if may_copy else [own]
+    if shared == ONE:
+        return [ONE]
+    return [shared, ONE] if may_copy or shared > ONE else [shared]
+
+
+def _as_money(figure: Figure, cell: Cell, measure: Measure) -> list[Way]:
+    held, unit = measure.currencies, measure.own.unit
+    if not measure.own.currencies:
+        if unit and (unit.dimension == "ratio" or not cell.name.is_money):
+            return [_wrong_unit(unit.name, "money")]
+        if _is_count(cell) or (cell.figure and not cell.in_prose and cell.name.core & listed("dates")):
+            return []
+    scales = _scales(measure, may_copy=bool(figure.alternatives))
+    if not held or not figure.currencies or held & figure.currencies:
+        return [(scale, "") for scale in scales]
+    unconverted = [(scale, f"The source gives this amount in {_currency(held)}.") for scale in scales]
+    if "IRT" in held and "IRR" in figure.currencies:
+        return [(scales[0] * _RIALS_IN_A_TOMAN, ""), *unconverted]
+    if "IRR" in held and "IRT" in figure.currencies:
+        return [(scales[0] / _RIALS_IN_A_TOMAN, ""), *unconverted]
+    return unconverted
+
+
+def _as_ratio(stated: Unit, cell: Cell, measure: Measure) -> list[Way]:
+    as_fraction = (ONE / (stated.factor or ONE), "")
+    size = abs(cell.value)
+    if held := measure.own.unit:
+        # A key such as `change_pct` may well hold points, but a text that says "percent" does not.
+        if {held.name, stated.name} == {"points", "percent"} and (held.name == "points" or cell.in_prose):
+            return [_wrong_unit(held.name, stated.name)]
+        if held.name == "percent" and size <= 1 and not cell.figure and cell.name.core <= listed("shares"):
+            return [*_in_unit(stated, held), as_fraction]
+        return _in_unit(stated, held)
+    if measure.own.currencies:
+        return [_wrong_unit(_currency(measure.own.currencies), stated.name)]
+    if stated.name == "percent" and _is_count(cell):
+        return []
+    if size > _MAX_FRACTION or (size == int(size) and (size > 1 or cell.in_prose)):
+        return [_AS_STORED]
+    is_open = cell.in_prose or measure.shared.unit or not cell.name.words.isdisjoint(listed("changes"))
+    return [_AS_STORED, as_fraction] if is_open or size >= _SURE_FRACTION else [as_fraction]
+
+
+def _in_unit(stated: Unit, held: Unit) -> list[Way]:
+    if stated.name == held.name:
+        return [_AS_STORED]
+    unconverted = _wrong_unit(held.name, stated.name)
+    if stated.dimension == held.dimension and stated.factor and held.factor:
+        factor = held.factor / stated.factor
+        if stated.dimension in ("duration", "data") or factor.normalize().as_tuple().digits == (1,):
+            return [(factor, ""), unconverted]  # the same system: minutes as hours, grams as kilograms
+    return [unconverted]
+
+
+def _is_count(cell: Cell) -> bool:
+    counts = cell.counts_something if cell.in_prose else cell.name.is_count or cell.name.is_identity
+    return counts and cell.value == int(cell.value)
+
+
+def _wrong_unit(held: str, stated: str) -> Way:
+    return ONE, f"The source gives this figure in {held}, not in {stated}."
+
+
+def _currency(codes: frozenset[str]) -> str:
+    return "toman" if codes == {"IRT"} else " or ".join(sorted(codes)[:3])
