@@ -1,0 +1,1 @@
+"""A narrator of business metrics, as a subject for live suites. All its data is synthetic."""
