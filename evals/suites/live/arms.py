@@ -128,8 +128,6 @@ class Turn:
 
     def _hear(self, messages: Sequence[Message], may_call: Callable[[str], bool]) -> list[Message]:
         added = self._respond(messages, self.meter, may_call)
-        if not added or added[-1].role != "assistant":
-            raise TargetError("the target's last message is not an answer")
         self.transcript += [message for message in added if message.calls or message.role == "tool"]
         return added
 

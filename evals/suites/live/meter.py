@@ -13,6 +13,7 @@ from groundwire import GroundwireError
 from groundwire.text import jsontext
 
 from ...replay.prices import Prices
+from ...results import InputError
 from ..budget import Budget, CostCapError
 
 T = TypeVar("T")
@@ -29,6 +30,10 @@ class TargetError(GroundwireError):
     def __init__(self, message: str, status_code: int | None = None, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.status_code, self.retry_after = status_code, retry_after
+
+
+class SetUpError(InputError):
+    """The target turned a call away, as it would every other, so the run ends."""
 
 
 class StoppedError(GroundwireError):
@@ -60,8 +65,11 @@ class Charge:
 class Meter:
     """The account of one answer."""
 
-    def __init__(self, budget: Budget, prices: Prices, stop: threading.Event, retries: int) -> None:
-        self.budget, self.prices, self._stop, self._retries = budget, prices, stop, retries
+    def __init__(
+        self, budget: Budget, prices: Prices, stop: threading.Event, *, retries: int, max_call_cost: float | None
+    ) -> None:
+        self.budget, self.prices, self._stop = budget, prices, stop
+        self._retries, self._max_call_cost = retries, max_call_cost
         self.spending = Spending()
         self._lock = threading.Lock()  # an agent may call models in parallel
         self._zero = time.perf_counter()
@@ -74,7 +82,17 @@ class Meter:
     def worst_case(self, model: str | None, request: object, max_tokens: int | None) -> float | None:
         """The most that a request can cost. No tokenizer makes more tokens than the text has bytes."""
         size = len(jsontext.dumps(request).encode(errors="surrogatepass"))
-        return self.prices.cost(model, size + _TEMPLATE_TOKENS, max_tokens)
+        most = self.prices.cost(model, size + _TEMPLATE_TOKENS, max_tokens)
+        if most is not None:
+            return most
+        if max_tokens is None:
+            return self.declared_worst_case("the model has no token limit; give it one, or set max_call_cost")
+        return self.declared_worst_case(f"the price of {model or 'the model'} is unknown; add it to [prices]")
+
+    def declared_worst_case(self, why_needed: str) -> float | None:
+        if self._max_call_cost is None and self.budget.cap is not None:
+            raise CostCapError(f"the cost cap cannot bind, because {why_needed}")
+        return self._max_call_cost
 
     @contextmanager
     def charging(self, most: float | None) -> Iterator[Charge]:
@@ -109,12 +127,12 @@ class Meter:
         if self.budget.cap is not None and (charge.cost or 0) > (charge.most or 0):
             raise CostCapError(
                 f"a call cost ${charge.cost:g}, more than the ${charge.most:g} set aside for it, "
-                "so the cost cap cannot bind; set a higher max_call_cost"
+                "so the cost cap cannot bind; check max_call_cost, and that the server obeys max_tokens"
             )
 
     def fail(self, charge: Charge, error: BaseException) -> None:
         """A refusal is free. After a time-out or a server's fault the provider may still bill the call."""
-        self.budget.settle(charge.most, 0.0 if _is_refusal(error) else None)
+        self.budget.settle(charge.most, 0.0 if _is_refusal(error) else charge.cost)
 
     def retrying(self, call: Callable[[], T]) -> T:
         """Try again while the provider is busy."""
@@ -143,7 +161,9 @@ def is_busy(error: BaseException) -> bool:
 
 def _is_refusal(error: BaseException) -> bool:
     status = getattr(error, "status_code", None)
-    return isinstance(status, int) and (400 <= status < 500 or status in (503, 529))
+    if isinstance(error, SetUpError):
+        return True
+    return isinstance(status, int) and ((400 <= status < 500 and status != 408) or status in (503, 529))
 
 
 def _delay(state: RetryCallState) -> float:

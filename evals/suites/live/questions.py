@@ -1,6 +1,7 @@
 """A live case: what is asked, and what is expected."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
@@ -22,7 +23,7 @@ class Question(Settings):
     question: str = Field(pattern=r"\S")
     history: tuple[Any, ...] = ()
     """Earlier messages."""
-    results: dict[str, Any] = {}
+    results: Mapping[str, Any] = {}
     """Results by tool, which follow the question as if the model had asked for them."""
     tags: Texts = ()
     expect: Expectations = Field(default_factory=Expectations)

@@ -1,7 +1,7 @@
 """What answers the questions: an endpoint, a LangChain model or agent, a function or a command."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Self
 
@@ -44,7 +44,7 @@ class Target(Settings):
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")
     """The name of the variable. No key is sent unless one is named."""
     max_tokens: int = Field(default=1024, ge=1, strict=True)
-    options: dict[str, Any] = {}
+    options: Mapping[str, Any] = {}
     """Further fields of each request, such as `temperature`."""
     tools: str | None = None
     """`module:name` of a list of LangChain tools or plain functions."""
@@ -73,7 +73,8 @@ class Target(Settings):
         return self
 
     def meter(self, context: Context, stop: threading.Event) -> Meter:
-        return Meter(Budget() if self.scripted else context.budget, context.prices, stop, self.retries)
+        budget = Budget() if self.scripted else context.budget
+        return Meter(budget, context.prices, stop, retries=self.retries, max_call_cost=self.max_call_cost)
 
     @contextmanager
     def connect(self, context: Context) -> Iterator[Respond]:
@@ -81,12 +82,15 @@ class Target(Settings):
 
             def respond_or_explain(messages: Sequence[Message], meter: Meter, may_call: MayCall) -> list[Message]:
                 try:
-                    return respond(messages, meter, may_call)
+                    added = respond(messages, meter, may_call)
                 except (TargetError, StoppedError, CostCapError, InputError):
                     raise
                 except (Exception, SystemExit) as error:  # the user's code, or their provider's
                     kind = "" if isinstance(error, GroundwireError) else f"{type(error).__name__}: "
                     raise TargetError(f"the target failed: {kind}{error}") from None
+                if not added or added[-1].role != "assistant":
+                    raise TargetError("the target's last message is not an answer")
+                return added
 
             yield respond_or_explain
 

@@ -13,18 +13,13 @@ from groundwire.text import jsontext
 
 from ....results import InputError
 from ...context import Context
-from ..meter import Meter, TargetError
+from ..meter import Meter, SetUpError, TargetError
 from . import MayCall, Respond, Target
 from .toolbox import Toolbox
 from .wire import bill, chat_messages
 
 _SET_UP_FAULTS = (401, 403, 404)
 """Every other case would fail in the same way."""
-
-
-class _RefusedError(InputError):
-    status_code = 400
-    """So that the meter charges nothing."""
 
 
 @contextmanager
@@ -50,7 +45,7 @@ class _Endpoint:
             raise InputError(f"the target's url is not valid: {error}") from None
         self._url = base.copy_with(path=base.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions")
         self._place = str(self._url.copy_with(query=None))  # a query may hold a key
-        self._limit_key = "max_tokens"
+        self._limit_key, self._has_answered = "max_tokens", False
 
     def respond(self, messages: Sequence[Message], meter: Meter, may_call: MayCall) -> list[Message]:
         return self._toolbox.converse(partial(self._complete, meter), messages, may_call)
@@ -71,8 +66,7 @@ class _Endpoint:
 
     def _call(self, meter: Meter, request: dict[str, Any]) -> Message:
         target = self._target
-        most = target.max_call_cost
-        with meter.charging(meter.worst_case(target.model, request, target.max_tokens) if most is None else most) as charge:
+        with meter.charging(meter.worst_case(target.model, request, target.max_tokens)) as charge:
             response = self._post(request)
             try:
                 body = jsontext.loads(response.text)
@@ -88,16 +82,18 @@ class _Endpoint:
         try:
             response = self._client.post(self._url, content=jsontext.dumps(request).encode(errors="replace"))
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            raise TargetError(f"cannot connect to {self._place}: {error}", 400) from None
+            complaint = f"cannot connect to {self._place}: {error}"
+            raise TargetError(complaint, 503) if self._has_answered else SetUpError(complaint) from None
         except httpx.TimeoutException:
             raise TargetError(f"{self._place} gave no reply in {self._target.timeout:g} s (timeout)") from None
         except httpx.TransportError as error:
             raise TargetError(f"{self._place} hung up: {error}", 502) from None
+        self._has_answered = True
         if response.is_success:
             return response
         complaint = f"{self._place} answered {response.status_code}: {_complaint(response)}"
         if response.status_code in _SET_UP_FAULTS:
-            raise _RefusedError(complaint)
+            raise SetUpError(complaint)
         raise TargetError(complaint, response.status_code, _retry_after(response.headers))
 
 

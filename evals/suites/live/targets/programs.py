@@ -1,31 +1,28 @@
 """Agents whose model calls cannot be seen: a Python function, and a command."""
 
-import asyncio
-import inspect
 import math
 import os
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from groundwire import Message
-from groundwire.formats import read_messages
 from groundwire.formats.blocks import as_mapping
 from groundwire.formats.usage import read_usage
 from groundwire.text import jsontext
 
 from ....results import InputError
-from ...budget import CostCapError
 from ...context import Context
 from ..meter import Meter, StoppedError, TargetError
 from . import MayCall, Respond, Target
-from .wire import bill, chat_messages
+from .awaiting import finished
+from .wire import bill, chat_messages, new_messages
 
 Program = Callable[[list[dict[str, Any]]], object]
 
@@ -50,39 +47,13 @@ def open_command(target: Target, context: Context) -> Iterator[Respond]:
         command.close()
 
 
-def finished(value: object) -> object:
-    """The value, awaited if need be."""
-
-    async def wait(awaitable: Awaitable[object]) -> object:
-        return await awaitable
-
-    return asyncio.run_coroutine_threadsafe(wait(value), _loop()).result() if inspect.isawaitable(value) else value
-
-
-_loop_lock = threading.Lock()
-
-
-def _loop() -> asyncio.AbstractEventLoop:
-    """One for all calls, since an async client belongs to the loop that first used it."""
-    with _loop_lock:
-        return _start_loop()
-
-
-@cache
-def _start_loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-    return loop
-
-
 def _respond(
     target: Target, program: Program, messages: Sequence[Message], meter: Meter, may_call: MayCall
 ) -> list[Message]:
-    if meter.budget.cap is not None and target.max_call_cost is None:
-        raise CostCapError("the cost cap cannot bind, because this target's calls cannot be seen; set max_call_cost")
+    most = meter.declared_worst_case("this target's model calls cannot be seen; set max_call_cost")
 
     def call() -> object:
-        with meter.charging(target.max_call_cost) as charge:
+        with meter.charging(most) as charge:
             reply = program(chat_messages(messages))
             fields = as_mapping(reply) or {}
             usage, cost = fields.get("usage") or fields.get("usage_metadata"), fields.get("cost")
@@ -103,19 +74,7 @@ def _read(reply: object, sent: Sequence[Message]) -> list[Message]:
         reply = reply.get("messages", reply.get("answer"))
     if isinstance(reply, str):
         return [Message("assistant", reply)]
-    messages = list(read_messages(reply if isinstance(reply, list | tuple) else [reply]))
-    return new_messages(messages, sent)
-
-
-def new_messages(messages: list[Message], sent: Sequence[Message]) -> list[Message]:
-    """What an agent added, whether or not it returns the conversation that it was given."""
-    asked = [position for position, message in enumerate(messages) if message.role in ("user", "system")]
-    given = {call.id for message in sent for call in message.calls if call.id.startswith("given")}
-    return [
-        message
-        for message in messages[asked[-1] + 1 if asked else 0 :]
-        if message.call_id not in given and not any(call.id in given for call in message.calls)
-    ]
+    return new_messages(reply if isinstance(reply, list | tuple) else [reply], sent)
 
 
 class _Command:

@@ -11,7 +11,7 @@ from ....results import InputError
 from ...context import Context
 from ..meter import TargetError
 from . import MayCall, Target
-from .programs import finished
+from .awaiting import finished
 
 
 class Toolbox:

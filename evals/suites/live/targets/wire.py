@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from groundwire import Message
+from groundwire.formats import read_messages
 from groundwire.formats.blocks import as_mapping
 from groundwire.formats.writing import write_message
 
@@ -17,6 +18,21 @@ def chat_messages(messages: Sequence[Message]) -> list[dict[str, Any]]:
     """Without the guard's own roles and keys, which providers refuse."""
     written = [{key: value for key, value in write_message(message).items() if key in _KEYS} for message in messages]
     return [{**each, "role": "user"} if each["role"] in ("document", "summary") else each for each in written]
+
+
+def new_messages(returned: object, sent: Sequence[Message]) -> list[Message]:
+    """What an agent added, whether or not it returns the conversation that it was given."""
+    given = {call.id for message in _last_turn(sent) for call in message.calls}
+    return [
+        message
+        for message in _last_turn(read_messages(returned))
+        if message.call_id not in given and not any(call.id in given for call in message.calls)
+    ]
+
+
+def _last_turn(messages: Sequence[Message]) -> Sequence[Message]:
+    asked = [position for position, message in enumerate(messages) if message.role in ("user", "system")]
+    return messages[asked[-1] + 1 :] if asked else messages
 
 
 def bill(charge: Charge, usage: object, model: str | None, prices: Prices) -> None:
