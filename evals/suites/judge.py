@@ -13,13 +13,13 @@ from groundwire import Message
 from groundwire.text import jsontext
 
 from ..results import InputError, Result
-from ..runs.masking import mask_text
 from .answers import read_answers
 from .case import Case
 from .context import Context
 from .live.meter import Meter, TargetError
 from .live.targets import Respond, Target
 from .live.workers import in_parallel
+from .masking import mask_text
 from .suite import Metrics, Suite, Texts
 
 _BRIEF = """\
