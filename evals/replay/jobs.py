@@ -95,9 +95,9 @@ class Job:
             answers = rebuild(steps, self.guard.policy.replay.answer_tools)
         except MALFORMED as error:
             return [_unreadable(steps[0], error)]
-        return [self._result(answer) for answer in answers if self.selection.admits(answer)]
+        return [self.result(answer) for answer in answers if self.selection.admits(answer)]
 
-    def _result(self, answer: Answer) -> Result:
+    def result(self, answer: Answer) -> Result:
         conversation, step, recorded = answer.conversation, answer.step, answer.recorded
         comparison: dict[str, Any] = {"recorded": None, "parity": None, "change": None}
         if recorded:
