@@ -43,7 +43,7 @@ _MOST_IDS = 10_000
 _METADATA = ("metadata", "litellm_metadata")
 
 
-class Guardrail(CustomGuardrail):
+class Guardrail(CustomGuardrail):  # type: ignore[misc]
     """Name it in the proxy's config, or name a subclass that passes the options which YAML cannot hold.
 
     Args:
@@ -133,7 +133,8 @@ class Guardrail(CustomGuardrail):
         return Call(self._options, _DIALECTS[route], data, caller=_caller(key))
 
     def _refusal(self, message: str) -> Exception:
-        return GuardrailRaisedException(guardrail_name=self.guardrail_name, message=message)
+        refusal: Exception = GuardrailRaisedException(guardrail_name=self.guardrail_name, message=message)
+        return refusal
 
 
 def _caller(key: Any) -> str:
