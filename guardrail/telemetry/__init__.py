@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from opentelemetry import trace
-from opentelemetry.metrics import MeterProvider, get_meter
+from opentelemetry.metrics import MeterProvider, get_meter_provider
 
 from ..formats.usage import read_usage
 from ..outcome import Outcome
 from ..repair.ladder import Ladder
 from .attributes import SPAN_NAME, content_attributes, evaluation_events, span_attributes
-from .metrics import Metrics
+from .metrics import UNREPAIRED, inline_metrics
 from .recording import Recording
 
 logger = logging.getLogger("groundwire")
@@ -30,19 +30,17 @@ class Telemetry:
     ) -> None:
         self._tracer = trace.get_tracer("groundwire", tracer_provider=tracer_provider)
         self._recording = None if record is None else Recording(record)
-        self.metrics = Metrics(get_meter("groundwire", meter_provider=meter_provider))
+        self._metrics = inline_metrics(meter_provider or get_meter_provider())
 
     @contextmanager
     def span(self, ladder: Ladder, session_id: str | None) -> Iterator[Callable[[Outcome], Outcome]]:
         """Encloses the re-asks. Yields a function to pass the outcome through."""
-        began, parent = time.time_ns(), trace.get_current_span()
+        began, clock, parent = time.time_ns(), time.perf_counter(), trace.get_current_span()
         span: trace.Span = trace.INVALID_SPAN
 
         def report(outcome: Outcome) -> Outcome:
             with _harmless():
-                if outcome.verdict.graders:
-                    usages = [read_usage(reply) for reply in ladder.replies[1:]]
-                    self.metrics.record(outcome, ladder.check_seconds, (time.time_ns() - began) / 1e9, usages)
+                self._measure(ladder, outcome, time.perf_counter() - clock)
             with _harmless():
                 self._describe(span, parent, began, ladder, outcome, session_id)
             return outcome
@@ -55,6 +53,17 @@ class Telemetry:
         finally:
             with _harmless():
                 span.end()
+
+    def _measure(self, ladder: Ladder, outcome: Outcome, seconds: float) -> None:
+        metrics, first = self._metrics, outcome.drafts[0]
+        if outcome.verdict.graders or outcome.action != "pass":  # bare tool calls are no answer
+            metrics.answer(outcome.verdict, outcome.action)
+        metrics.first_draft(first)
+        metrics.checks(first, ladder.check_seconds)
+        if reasked := ladder.replies[1:]:
+            metrics.reasks(first, len(reasked), map(read_usage, reasked))
+        if outcome.action not in UNREPAIRED:
+            metrics.repair(first, outcome.action, seconds)
 
     def _describe(
         self, span: trace.Span, parent: trace.Span, began: int, ladder: Ladder, outcome: Outcome, session: str | None

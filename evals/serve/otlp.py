@@ -1,0 +1,118 @@
+"""OTLP/HTTP's requests and responses, in both encodings. Replay's readers make the spans."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from google.protobuf.json_format import MessageToJson
+from google.protobuf.message import DecodeError
+from opentelemetry.proto.collector.logs.v1 import logs_service_pb2 as logs
+from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as traces
+from starlette.exceptions import HTTPException
+
+from groundwire.text import jsontext
+
+from ..results import InputError
+from ..traces import Span
+from ..traces.containers import otlp, protobuf
+from ..traces.containers.chunks import MALFORMED, describe
+from .bodies import parse_json
+
+JSON, PROTOBUF = "application/json", "application/x-protobuf"
+
+_MOST_RECORDS = 50_000
+"""An empty record is two bytes on the wire and far more in memory."""
+_PLACE = "request"
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    request: Any
+    response: Any
+    json_key: str
+    fields: tuple[str, str, str]
+    """Resources, their scopes, and those scopes' records."""
+    is_log: bool
+
+    def read(self, body: bytes, media_type: str) -> Iterator[Span | InputError]:
+        """Each record, or why it is rejected. A fault outside any one record refuses the whole request."""
+        items = self._read_protobuf(body) if media_type == PROTOBUF else self._read_json(body)
+        for number, item in enumerate(items, 1):
+            _admit(number)
+            yield item
+
+    def respond(self, rejected: list[InputError], media_type: str) -> bytes:
+        response = self.response()
+        if rejected:
+            setattr(response.partial_success, f"rejected_{self.fields[2]}", len(rejected))
+            response.partial_success.error_message = ascii(str(rejected[0]).removeprefix(f"{_PLACE}: "))[1:-1]
+        if media_type == PROTOBUF:
+            return bytes(response.SerializeToString())
+        return MessageToJson(response, indent=None).encode()
+
+    def _read_json(self, body: bytes) -> Iterator[Span | InputError]:
+        request = parse_json(body) if body else {}
+        if not isinstance(request, dict):
+            raise HTTPException(400, "the body must be a JSON object")
+        if self.json_key not in request and not otlp.KEYS.isdisjoint(request):
+            raise HTTPException(400, f'this route reads "{self.json_key}", which the body lacks')
+        try:
+            yield from otlp.read({self.json_key: request.get(self.json_key)}, _PLACE)
+        except MALFORMED as error:
+            raise HTTPException(400, f"the body is not an OTLP request: {describe(error)}") from None
+
+    def _read_protobuf(self, body: bytes) -> Iterator[Span | InputError]:
+        try:
+            resources = getattr(self.request.FromString(body), self.fields[0])
+        except DecodeError:
+            raise HTTPException(400, f"the body is not a protobuf {self.request.__name__}") from None
+        _admit(len(resources))
+        for resource in resources:
+            _admit(len(scopes := getattr(resource, self.fields[1])))
+            _admit(count := sum(len(getattr(scope, self.fields[2])) for scope in scopes))
+            if len(spans := self._read_resource(resource)) == count:
+                yield from spans
+            else:
+                yield from self._read_apart(resource)
+
+    def _read_apart(self, resource: Any) -> Iterator[Span | InputError]:
+        """The reader takes a resource whole or not at all, and a bad record should spoil no other."""
+        service = [pair for pair in resource.resource.attributes if pair.key == "service.name"][:1]
+        for scope in getattr(resource, self.fields[1]):
+            for record in getattr(scope, self.fields[2]):
+                scoped = {"scope": {"name": scope.scope.name}, self.fields[2]: [record]}
+                alone = type(resource)(resource={"attributes": service}, **{self.fields[1]: [scoped]})
+                yield from self._read_resource(alone) or [InputError("a record lacks a valid id, time or content")]
+
+    def _read_resource(self, resource: Any) -> list[Span]:
+        items = protobuf.read(resource.SerializeToString(), _PLACE)
+        return [item for item in items if isinstance(item, Span) and item.is_log == self.is_log]
+
+
+TRACES = Signal(
+    traces.ExportTraceServiceRequest,
+    traces.ExportTraceServiceResponse,
+    "resourceSpans",
+    ("resource_spans", "scope_spans", "spans"),
+    is_log=False,
+)
+LOGS = Signal(
+    logs.ExportLogsServiceRequest,
+    logs.ExportLogsServiceResponse,
+    "resourceLogs",
+    ("resource_logs", "scope_logs", "log_records"),
+    is_log=True,
+)
+
+
+def failure(message: str, media_type: str) -> bytes:
+    """A `google.rpc.Status` with only its message."""
+    if media_type != PROTOBUF:
+        return jsontext.dumps({"message": message}).encode()
+    # Both have their text in field 2, and this one needs no further package.
+    return traces.ExportTracePartialSuccess(error_message=ascii(message)[1:-1]).SerializeToString()
+
+
+def _admit(records: int) -> None:
+    if records > _MOST_RECORDS:
+        raise HTTPException(413, f"the request has over {_MOST_RECORDS:,} records; send smaller batches")

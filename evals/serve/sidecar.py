@@ -1,0 +1,104 @@
+"""What stands behind the routes, and the one thread that receives and grades traces."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from typing import TypeVar
+
+from opentelemetry.metrics import Observation
+from opentelemetry.sdk.metrics import MeterProvider, TraceBasedExemplarFilter
+
+from groundwire import Guard
+from groundwire.telemetry.metrics import Metrics
+
+from ..export import Events, measure, own_resource
+from ..results import InputError, Result
+from ..terminal import Printer
+from .bodies import overloaded
+from .checks import Checks
+from .otlp import Signal
+from .receiver import Receiver
+from .scraping import Scraper
+from .settings import Settings
+
+logger = logging.getLogger("groundwire")
+
+T = TypeVar("T")
+
+_TICK_SECONDS = 0.25
+
+
+class Sidecar:
+    def __init__(self, guard: Guard, settings: Settings, printer: Printer, export: str | None = None) -> None:
+        self.guard, self.settings, self._printer, self.scraper = guard, settings, printer, Scraper()
+        resource = own_resource()
+        provider = MeterProvider([self.scraper], resource, TraceBasedExemplarFilter(), shutdown_on_exit=False)
+        self._events = Events(export, guard, resource) if export else None
+        self._metrics = Metrics(provider, "received")
+        self.checks = Checks(guard, Metrics(provider, "inline"), self._events)
+        self._receiver = Receiver(guard, settings, self._report)
+        self._thread = ThreadPoolExecutor(1, "groundwire-traces")
+
+        meter, pending = provider.get_meter("groundwire"), self._receiver.pending
+        self._refusals = meter.create_counter("groundwire.serve.refusals", "{request}", "Requests that were refused.")
+        self._records = meter.create_counter("groundwire.serve.records", "{record}", "Spans and log records.")
+        self._faults = meter.create_counter("groundwire.serve.faults", "{fault}", "Traces that could not be graded.")
+        meter.create_observable_gauge(
+            "groundwire.serve.pending", [lambda _: [Observation(len(pending))]], "{trace}", "Traces yet to be graded."
+        )
+        meter.create_observable_gauge(
+            "groundwire.serve.pending.size", [lambda _: [Observation(pending.waiting_bytes)]], "By", "Their memory."
+        )
+
+    @asynccontextmanager
+    async def running(self, _app: object) -> AsyncIterator[None]:
+        """Grades traces as they fall due, and at the end all that are left."""
+        ticking = asyncio.create_task(self._tick())
+        try:
+            yield
+        finally:
+            ticking.cancel()
+            while await self._on_thread(lambda: self._receiver.grade_due(math.inf)):
+                pass
+            self._thread.shutdown()
+            if self._events:
+                self._events.close()
+
+    def count_refusal(self, status: int) -> None:
+        self._refusals.add(1, {"http.response.status_code": status})
+
+    async def receive(self, signal: Signal, body: bytes, media_type: str) -> bytes:
+        def accept() -> bytes:
+            if self._receiver.pending.is_full:
+                raise overloaded("too many traces are waiting to be graded")
+            accepted, rejected = self._receiver.accept(signal.read(body, media_type), time.monotonic())
+            self._records.add(accepted, {"groundwire.result": "accepted"})
+            self._records.add(len(rejected), {"groundwire.result": "rejected"})
+            return signal.respond(rejected, media_type)
+
+        return await self._on_thread(accept)
+
+    async def _tick(self) -> None:
+        while True:
+            if not await self._on_thread(lambda: self._receiver.grade_due(time.monotonic())):
+                await asyncio.sleep(_TICK_SECONDS)
+
+    async def _on_thread(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    def _report(self, item: Result | InputError) -> None:
+        try:
+            if isinstance(item, InputError):
+                self._faults.add(1)
+                self._printer.problem(item)
+                return
+            measure(self._metrics, item)
+            if self._events:
+                self._events.add(item, "received")
+            self._printer.result(item)
+        except (Exception, SystemExit) as error:  # rich exits when its pipe closes
+            logger.warning("a verdict could not be reported: %s", type(error).__name__)
