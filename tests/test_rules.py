@@ -69,3 +69,10 @@ def test_the_failing_case_fails_with_its_rule(rule):
     case, fails = CASES[rule], CASES[rule]["fails"]
     answer, result = (fails, case.get("result")) if isinstance(fails, str) else (case["passes"], fails["result"])
     assert rule in {finding.code for finding in check(case, answer, result).errors}
+
+
+def test_the_reference_lists_every_rule_with_its_default():
+    page = (TESTS.parent / "docs" / "rules.md").read_text(encoding="utf-8")
+    listed = dict(re.findall(r"^\| `([a-z_.]+)` \| (\w+) \|", page, re.MULTILINE))
+    defaults = {name: getattr(GRADERS[name.partition(".")[0]](), name.partition(".")[2]) for name in RULE_SETTINGS}
+    assert listed == dict.fromkeys(CASES, "error") | defaults
