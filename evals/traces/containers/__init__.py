@@ -12,12 +12,15 @@ from ...results import InputError
 from ..spans import Span
 from . import binary, text
 from .chunks import Chunk
-from .compression import READ_ERRORS, peek, unpacked
+from .compression import READ_ERRORS, Allowance, peek, unpacked
+
+_MOST_PROBLEMS = 20_000
+"""In one chunk. More than an application's log lines between the spans would make."""
 
 
 def read_chunks(stream: IO[bytes], name: str) -> Iterator[Chunk | InputError]:
     try:
-        head, stream = peek(unpacked(stream))
+        head, stream = peek(unpacked(stream, Allowance()))
         if not head.strip():
             yield InputError(f"{name}: the file is empty")
         elif encoding := text.encoding_of(head):
@@ -29,7 +32,13 @@ def read_chunks(stream: IO[bytes], name: str) -> Iterator[Chunk | InputError]:
 
 
 def decode_chunk(chunk: Chunk) -> Iterator[Span | InputError]:
-    return binary.decode(chunk) if chunk.is_protobuf else text.decode(chunk)
+    problems = 0
+    for item in binary.decode(chunk) if chunk.is_protobuf else text.decode(chunk):
+        yield item
+        if isinstance(item, InputError) and (problems := problems + 1) == _MOST_PROBLEMS:
+            skipped = f"some of the {len(chunk.data):,} bytes from here were skipped"
+            yield InputError(f"{chunk.name}:{chunk.line}: after {_MOST_PROBLEMS:,} bad records, {skipped}")
+            return
 
 
 def decode_request(body: bytes, place: str = "request") -> list[Span]:

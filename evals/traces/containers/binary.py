@@ -7,12 +7,13 @@ from typing import IO
 from ...results import InputError
 from ..spans import Span
 from .chunks import CHUNK_BYTES, MAX_RECORD_BYTES, TOO_LARGE, Chunk
-from .compression import READ_ERRORS, unpacked
+from .compression import READ_ERRORS, Allowance, unpacked
 
 _RESOURCE_TAG = b"\n"
 """Field 1, with a length: the only field of an export request, and repeated."""
 _PREFIX_BYTES = 4
 _CUT = "the last record ends early, so the file may be cut"
+_TOO_LARGE = f"{TOO_LARGE}; the rest of the file was not read"
 _UNKNOWN = "not a trace: the file is neither JSON nor OTLP protobuf"
 
 
@@ -45,17 +46,19 @@ def _split_fields(stream: IO[bytes], name: str) -> Iterator[Chunk | InputError]:
 
 def _split_frames(stream: IO[bytes], name: str) -> Iterator[Chunk | InputError]:
     """Each frame is a big-endian length and a request, which the exporter may have compressed on its own."""
-    number = 0
+    number, allowance = 0, Allowance()
     while prefix := stream.read(_PREFIX_BYTES):
         number += 1
         frame = _read_exactly(stream, int.from_bytes(prefix + _read_exactly(stream, _PREFIX_BYTES - len(prefix))))
         try:
-            request = unpacked(io.BytesIO(frame)).read(MAX_RECORD_BYTES + 1)
+            request = unpacked(io.BytesIO(frame), allowance).read(MAX_RECORD_BYTES + 1)
         except (OSError, EOFError):
+            if allowance.left < 0:
+                raise
             yield InputError(f"{name}:{number}: the compressed record is corrupt")
             continue
         if len(request) > MAX_RECORD_BYTES:
-            raise OSError(TOO_LARGE)
+            raise OSError(_TOO_LARGE)
         yield Chunk(name, request, number, is_protobuf=not request.startswith(b"{"))
 
 
@@ -68,7 +71,7 @@ def _read_varint(stream: IO[bytes]) -> tuple[int, bytes]:
 
 def _read_exactly(stream: IO[bytes], size: int) -> bytes:
     if size > MAX_RECORD_BYTES:
-        raise OSError(TOO_LARGE)
+        raise OSError(_TOO_LARGE)
     if len(data := stream.read(size)) < size:
         raise EOFError(_CUT)
     return data

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 CHUNK_BYTES = 1 << 21
 MAX_RECORD_BYTES = 1 << 26
-"""A record is parsed whole, so this bounds memory. It also stops a compression bomb."""
+"""A record is parsed whole, so this bounds memory."""
 
-TOO_LARGE = f"a record is over the limit of {MAX_RECORD_BYTES >> 20} MB; the rest of the file was not read"
+TOO_LARGE = f"a record is over the limit of {MAX_RECORD_BYTES >> 20} MB"
 MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 """What reading valid JSON of the wrong shape raises."""
 

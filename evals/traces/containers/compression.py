@@ -3,6 +3,7 @@
 import io
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import IO, Any
 
 from groundwire.errors import MissingExtraError, require
@@ -12,6 +13,10 @@ READ_ERRORS = (OSError, EOFError, MissingExtraError)
 _HEAD_BYTES = 512
 _MOST_LAYERS = 3
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
+_MOST_EXPANSION = 500
+"""Traces shrink by a factor of ten to a hundred. A compression bomb shrinks by a thousand or more."""
+_FREE_BYTES = 1 << 22
+_BOMB = f"the data expands over {_MOST_EXPANSION} times, so the rest was not read; if it is a trace, unpack it first"
 
 
 class _Pieces(io.RawIOBase):
@@ -47,18 +52,38 @@ def peek(stream: IO[bytes]) -> tuple[bytes, IO[bytes]]:
     return head, io.BufferedReader(_Pieces(pieces()))
 
 
-def unpacked(stream: IO[bytes]) -> IO[bytes]:
-    for _ in range(_MOST_LAYERS):
+class Allowance:
+    """How many more bytes a file may unpack to. It grows with each packed byte that is read."""
+
+    def __init__(self) -> None:
+        self.left = _FREE_BYTES
+
+    def earn(self, packed: Iterator[bytes]) -> Iterator[bytes]:
+        for piece in packed:
+            self.left += _MOST_EXPANSION * len(piece)
+            yield piece
+
+    def spend(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        for piece in pieces:
+            self.left -= len(piece)
+            if self.left < 0:
+                raise OSError(_BOMB)
+            yield piece
+
+
+def unpacked(stream: IO[bytes], allowance: Allowance) -> IO[bytes]:
+    for layer in range(_MOST_LAYERS):
         head, stream = peek(stream)
         if head.startswith(b"\x1f\x8b"):
-            pieces = _inflate(blocks(stream, 1 << 14), lambda: zlib.decompressobj(_GZIP_WINDOW), zlib.error)
+            size, begin, corrupt = 1 << 12, partial(zlib.decompressobj, _GZIP_WINDOW), zlib.error
         elif head.startswith(b"\x28\xb5\x2f\xfd") or head[1:4] == b"\x2a\x4d\x18":
             zstandard = require("zstandard", extra="traces")
             # Small blocks, because zstd can expand each byte thirty thousand times.
-            pieces = _inflate(blocks(stream, 1 << 10), zstandard.ZstdDecompressor().decompressobj, zstandard.ZstdError)
+            size, begin, corrupt = 1 << 10, zstandard.ZstdDecompressor().decompressobj, zstandard.ZstdError
         else:
             break
-        stream = io.BufferedReader(_Pieces(pieces))
+        packed = blocks(stream, size) if layer else allowance.earn(blocks(stream, size))
+        stream = io.BufferedReader(_Pieces(allowance.spend(_inflate(packed, begin, corrupt))))
     return stream
 
 

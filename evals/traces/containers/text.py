@@ -4,6 +4,7 @@ import codecs
 import itertools
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -24,6 +25,10 @@ _BETWEEN = re.compile(r"[\s,\[\]\ufeff\x00]*")
 _LIST_OPENING = re.compile(rb'\s*(?:\[|\{\s*"(resourceSpans|resourceLogs|batches|data)"\s*:\s*\[)')
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _LARGE_DOCUMENT = 4 * CHUNK_BYTES
+_LONGEST_OPENING = 256
+_MOST_VALUES = 1 << 23
+"""Each value takes some sixty bytes once it is parsed, however short its text."""
+_TOO_DENSE = "a record holds too many millions of values to be parsed"
 _DECODER = json.JSONDecoder()
 
 
@@ -36,30 +41,58 @@ def encoding_of(head: bytes) -> str | None:
     return None if _CONTROL.search(head) and head[:1] not in b"{[" else "utf-8"
 
 
+class _Buffer:
+    """Text that has been read and is not yet in a chunk."""
+
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self.held, self.line, self._pieces = bytearray(), 1, pieces
+
+    def fill(self) -> bool:
+        piece = next(self._pieces, None)
+        self.held += piece or b""
+        return piece is not None
+
+    def take(self, size: int) -> bytes:
+        taken = bytes(memoryview(self.held)[:size])
+        del self.held[:size]
+        self.line += taken.count(b"\n")
+        return taken
+
+    def record(self) -> Iterator[bytes]:
+        """The first record, a piece at a time."""
+        while not (end := self.held.find(_BOUNDARY) + 1):
+            yield self.take(len(self.held) - 1)  # the last byte may begin a boundary
+            if not self.fill():
+                break
+        yield self.take(end or len(self.held))
+
+
 def split(stream: IO[bytes], name: str, encoding: str) -> Iterator[Chunk | InputError]:
-    pieces, held, line, searched = _as_utf8(stream, encoding), bytearray(), 1, 0
+    buffer, searched = _Buffer(_as_utf8(stream, encoding)), 0
+    held = buffer.held
     try:
-        for piece in pieces:
-            held += piece
+        while buffer.fill():
             if len(held) < CHUNK_BYTES:
                 continue
+            line, opening = buffer.line, _LIST_OPENING.match(bytes(held[:_LONGEST_OPENING]))
             if end := held.rfind(_BOUNDARY, searched) + 1:
-                chunk = Chunk(name, bytes(memoryview(held)[:end]), line)
-                del held[:end]
-                line += chunk.data.count(b"\n")
-                yield chunk
-            elif len(held) > _LARGE_DOCUMENT and (opening := _LIST_OPENING.match(held)):
-                yield from _split_list(itertools.chain([bytes(held)], pieces), name, line, opening.end(), opening[1])
-                return
-            elif len(held) > MAX_RECORD_BYTES:
-                yield InputError(f"{name}:{line}: {TOO_LARGE}")
-                return
-            searched = len(held) - 1
+                yield Chunk(name, buffer.take(end), line)
+            elif len(held) > (_LARGE_DOCUMENT if opening else MAX_RECORD_BYTES):
+                record = buffer.record()
+                if opening:
+                    yield from _split_list(record, name, line, opening.end(), opening[1])
+                else:
+                    yield InputError(f"{name}:{line}: {TOO_LARGE}")
+                deque(record, maxlen=0)
+            else:
+                searched = len(held) - 1
+                continue
+            searched = 0
     except READ_ERRORS:
         if len(held) <= _LARGE_DOCUMENT:
-            yield Chunk(name, bytes(held), line)
+            yield Chunk(name, bytes(held), buffer.line)
         raise
-    yield Chunk(name, bytes(held), line)
+    yield Chunk(name, bytes(held), buffer.line)
 
 
 def _as_utf8(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
@@ -87,10 +120,11 @@ def _split_list(
             if exhausted:
                 if not closing.match(text, position):
                     line += text.count("\n", counted, position)
-                    yield InputError(f"{name}:{line}: {_cause(error)}; the rest of the file was not read")
+                    yield InputError(f"{name}:{line}: {_cause(error)}; the rest of the list was not read")
                 return
-            if len(text) - position > MAX_RECORD_BYTES:
-                yield InputError(f"{name}:{line}: {TOO_LARGE}")
+            size = len(text) - position
+            if size > MAX_RECORD_BYTES or sum(text.count(mark, position) for mark in ",[{") > _MOST_VALUES // 2:
+                yield InputError(f"{name}:{line}: {TOO_LARGE if size > MAX_RECORD_BYTES else _TOO_DENSE}")
                 return
             if text:
                 line, text, position, counted = line + text.count("\n", counted, position), text[position:], 0, 0
@@ -112,6 +146,9 @@ def _take(pieces: Iterator[str], size: int) -> str:
 
 
 def decode(chunk: Chunk) -> Iterator[Span | InputError]:
+    if len(chunk.data) > _MOST_VALUES and sum(map(chunk.data.count, b",[{")) > _MOST_VALUES:
+        yield InputError(f"{chunk.name}:{chunk.line}: {_TOO_DENSE}")
+        return
     for line, value in _values(chunk.data, chunk.line):
         if isinstance(value, ValueError):
             yield InputError(f"{chunk.name}:{line}: {value}")

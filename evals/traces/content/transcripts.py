@@ -141,7 +141,7 @@ class _Reader:
             if label in _ROLES and not (label == "function" and "function" in value):
                 self._add_message(value, _ROLES[label])
                 return True
-            if label in _THOUGHTS or self._add_item(value, label):
+            if label in _THOUGHTS or self._add_item(value, label) or self._add_named_result(value):
                 return True
         if value.get("kind") in ("request", "response") and "parts" in value:  # Pydantic AI's own messages
             if (prompt := value.get("instructions")) and Message("system", as_text(prompt)) not in self.read.messages[
@@ -185,6 +185,14 @@ class _Reader:
         except ConversationError:
             self.read.loss = self.read.loss or _cut(item) or "unreadable"
         return True
+
+    def _add_named_result(self, message: dict[str, Any]) -> bool:
+        """Langfuse writes a tool's name where the role should be."""
+        name = message.get("role")
+        asker = next((earlier for earlier in reversed(self.read.messages) if earlier.role != "tool"), None)
+        if is_result := asker is not None and any(call.name == name for call in asker.calls):
+            self._add_message({**message, "name": name}, "tool")
+        return is_result
 
     def _add_message(self, message: dict[str, Any], role: Role) -> None:
         content = message.get("parts", message.get("content", message.get("blocks")))

@@ -23,10 +23,10 @@ def read(span: Span) -> Step | None:
         is_own = operation == "chat" and "traceloop.workflow.name" in attributes
         return Step("model", setting=_SETTING) if is_own else None
     name = text(attributes, "traceloop.entity.name")
-    if kind == "tool":
+    if kind == "tool" or name == "FunctionTool.task":  # LlamaIndex's spans are all tasks
         call_id = text(attributes, "traceloop.association.properties.lc_tool_call_id")
         return Step("tool", outputs=(returned,), name=name, call_id=call_id)
-    if operation in ("retrieval", "vector_db_retrieve") or (name or "").endswith("Retriever"):
+    if operation in ("retrieval", "vector_db_retrieve") or (name or "").endswith(("Retriever", "Retriever.task")):
         return Step("retriever", outputs=(returned,), name=name)
     given = attributes.get("traceloop.entity.input")
     return Step("agent" if kind == "agent" else "chain", (given,), (returned,), setting=_SETTING)

@@ -21,5 +21,5 @@ def rebuild(steps: Iterable[Step], answer_tools: Collection[str]) -> list[Answer
     answers = find_guarded(tree, calls, historian)
     answers += [answer_of(call, historian) for call in find_finals(tree, calls, historian)]
     answers.sort(key=lambda answer: (answer.step.end, answer.step.trace_id, answer.step.span_id))
-    charge(answers, calls)
+    charge(answers, calls, historian)
     return answers

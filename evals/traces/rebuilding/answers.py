@@ -78,8 +78,8 @@ def answer_of(call: Call, historian: Historian) -> Answer:
     return Answer(conversation, call.step, call.session, call.known("name"), [call])
 
 
-def charge(answers: list[Answer], calls: list[Call]) -> None:
-    """Give each model call to one answer: its own, the next in its trace, or one that read its tool's result."""
+def charge(answers: list[Answer], calls: list[Call], historian: Historian) -> None:
+    """Give each model call to one answer: its own, else the next in its trace or in its conversation."""
     owners = {call: answer for answer in answers for call in answer.calls}
     by_trace: defaultdict[str, list[Answer]] = defaultdict(list)
     by_tool_call: defaultdict[str, list[Answer]] = defaultdict(list)
@@ -95,6 +95,7 @@ def charge(answers: list[Answer], calls: list[Call]) -> None:
         options = by_trace.get(call.step.trace_id) or readers
         if not (owner := owners.get(call)) and options:
             owner = options[min(bisect_left(options, call.step.start, key=lambda a: a.step.end), len(options) - 1)]
+        owner = owner or next(filter(None, map(owners.get, historian.repeats(call))), None)
         if owner:
             tokens = (call.known("input_tokens"), call.known("output_tokens"), call.known("cached_tokens"))
             owner.spends.append(Spend(call.known("name"), *tokens))

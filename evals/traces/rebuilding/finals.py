@@ -42,18 +42,28 @@ def _may_be_final(call: Call, tree: Tree, historian: Historian) -> bool:
     # Some providers get structured output from a tool call that the SDK then presents as text.
     if reply.calls or (stopped_for_tool and not (reply.is_whole and reply.text.startswith("{"))):
         return False
+    if reply.is_bare and _drew_results(call, reply.text, historian):  # bare text leaves out the calls beside it
+        return False
     if not call.may_lack_calls or (reply.is_whole and reply is not call.reply):
         return bool(reply.text.strip())
     # The reply may be incomplete, so only what happened next shows whether it called a tool.
-    if reply.text and any(_repeats_with_calls(later, reply.text) for later in historian.repeats(call)):
+    if _drew_results(call, reply.text, historian):
         return False
     if not call.prompt.loss and any(later.prompt == call.prompt for later in historian.repeats(call)):
         return False  # it was sent again, or its stream was recorded apart
     return not (call.later and any(tree.sources(call.later.step, since=call.step.start)))
 
 
-def _repeats_with_calls(later: Call, text: str) -> bool:
-    return any(message.calls and message.text == text for message in later.prompt.messages)
+def _drew_results(call: Call, text: str, historian: Historian) -> bool:
+    """Whether a later request shows tool calls with the text, or continues this response with their results."""
+    sequel = historian.sequel(call)
+    if sequel and sequel.opening is None and any(message.role == "tool" for message in sequel.prompt.messages):
+        return True
+    for later in historian.repeats(call) if text else ():
+        for said, following in pairwise(later.prompt.messages):
+            if said.role == "assistant" and said.text == text and (said.calls or following.calls):
+                return True
+    return False
 
 
 def redrafted(calls: list[Call], candidates: list[Call]) -> dict[Call, Call]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from groundwire import Message
 
-from ..content import read_documents, read_tool_result, read_transcript
+from ..content import Transcript, read_documents, read_tool_result, read_transcript
 from ..content.damage import Loss
 from ..steps import Step
 from .calls import Call, opening_of
@@ -53,6 +53,11 @@ class Historian:
             for made in call.reply.calls:
                 self._issuers[made.id].append(call)
                 self._requested.add((call.step.trace_id, made.name))
+        self._sequels = {earlier: later for later, earlier in (self._before_in_session | self._continued).items()}
+
+    def sequel(self, call: Call) -> Call | None:
+        """The request that continues this response, else the session's next."""
+        return self._sequels.get(call)
 
     def reply(self, call: Call) -> Reply:
         """The call's own, else what the span around it returned or what the next request repeated."""
@@ -167,7 +172,8 @@ class Historian:
         for wrapper in self.wrappers(call) if reply.is_whole and not reply.calls else ():
             state = self.result_of(wrapper)
             messages = list(state.before)
-            if not state.loss and state.text.strip() == reply.text.strip() and opening_of(messages) is not None:
+            is_whole = not (state.loss or state.calls or Transcript(messages).lacks_results)
+            if is_whole and state.text.strip() == reply.text.strip() and opening_of(messages) is not None:
                 return messages
         return None
 
@@ -197,7 +203,7 @@ class Historian:
         for wrapper in self.wrappers(call):
             for payload in wrapper.inputs:
                 given = read_transcript(payload, "user", call.limits)
-                if given.loss or given.is_bare or opening_of(given.messages) is None:
+                if given.loss or given.lacks_results or given.is_bare or opening_of(given.messages) is None:
                     continue
                 if any(message.role == "assistant" for message in given.messages):
                     return History(given.messages)
