@@ -6,7 +6,7 @@ from .figure import ONE, Figure
 from .scan import Scan
 from .terms import Term
 
-_LINE_OPENING = re.compile(r"(?:\A|\n)[ \t>]*+(?P<heading>#{1,6} ++)?(?:[-*•+] ++)?[*_(]{0,3}\Z")
+_LINE_OPENING = re.compile(r"[ \t>]*+(?P<heading>#{1,6} ++)?(?:[-*•+] ++)?[*_(]{0,3}")
 _SHORT_NUMBER = re.compile(r"[0-9]{1,3}+(?![0-9%]|,[0-9]{3})")
 _LIST_NUMBER = re.compile(r"[0-9]{1,3}+(?:[.)]|(?: ?[-–:]))[*_]{0,3}[ \t]++[^\s0-9]|[0-9]{1,2}+[.)][*_]{0,3}[ \t]++\S")
 _HEADING_NUMBER = re.compile(r"[0-9]{1,2}+(?:(?:\.[0-9]{1,2}+)++[.)]?(?= [^a-z])|[.):](?![0-9]))")
@@ -38,26 +38,26 @@ def addresses(text: str) -> list[tuple[int, int]]:
 
 def marker_end(scan: Scan, start: int) -> int | None:
     """Where the list number, heading number or footnote mark that starts with these digits ends."""
-    text, before = scan.lower, scan.char(start - 1)
+    text = scan.lower
     digits = _SHORT_NUMBER.match(text, start)
     if not digits:
         return None
-    end = digits.end()
+    before, end = scan.char(start - 1), digits.end()
     if before in "[^【":
         return _footnote_end(text, max(0, start - 1 - (before == "^")))
     if scan.char(end) in "\ufe0f\u20e3":  # a keycap
         return end
     if scan.char(end) == "." and scan.decimal_mark != "." and scan.after(end + 1)[0].month:
         return None  # 14. August
-    line = _LINE_OPENING.search(text, max(0, start - _LOOK_BACK), start)
-    if line:
+    line_start = text.rfind("\n", max(0, start - _LOOK_BACK), start) + 1
+    if (line_start or start <= _LOOK_BACK) and (line := _LINE_OPENING.fullmatch(text, line_start, start)):
         if number := (_HEADING_NUMBER if line["heading"] else _OUTLINE_NUMBER).match(scan.text, start):
             return number.end()
         if _LIST_NUMBER.match(text, start) and (scan.char(end) in ".)" or _is_in_sequence(scan, start, end)):
             return end
     elif _ENUMERATOR.match(text, start) and _is_enumerated(scan, start, end):
         return end
-    return end if _is_row_number(scan, start) else None
+    return end if line_start and _is_row_number(scan, start) else None
 
 
 def _footnote_end(text: str, opening: int) -> int | None:

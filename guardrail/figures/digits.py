@@ -1,6 +1,7 @@
 """Tell what a run of digits is the start or a part of."""
 
 import re
+import string
 
 from .asides import marker_end
 from .compounds import read_height
@@ -15,19 +16,25 @@ from .scan import Scan
 from .times import read_clock
 
 _MORE_GROUPS = re.compile(r"[0-9]++(?:(?:[-/:. ]|\) ?| ?h ?)[0-9]| ?h(?:eures?)?\b|[- ]?q[1-4]|[年月])")
+_ENDS_OF_LETTERS = string.ascii_lowercase + "-_"
 
 
 def read_digits(scan: Scan, start: int, token: str, last: Figure | None) -> Figure:
     """The figure that holds this match of `NUMERAL`. `last` is the figure before it."""
-    end = start + len(token)
     if token in scan.lexicon.names and (name := _name(scan, token, start)):
         return name
-    if ordinary := read_ordinary(scan, start, end, last):
-        return ordinary
+    if figure := read_ordinary(scan, start, token, last):
+        return figure
     if len(token) > MAX_LENGTH:
-        return identifier(scan, start, end)
-    figure = after_letters(scan, start, token, last) or _marker(scan, start) or _grouped(scan, start)
-    if figure := figure or read_height(scan, start):
+        return identifier(scan, start, start + len(token))
+    lead = scan.char(start - 1)
+    if lead in _ENDS_OF_LETTERS and (figure := after_letters(scan, start, token, last)):
+        return figure
+    if end := marker_end(scan, start):
+        return Figure("identifier", start, end, claim=False)
+    if (lead == "+" or _MORE_GROUPS.match(scan.lower, start)) and (figure := _grouped(scan, start)):
+        return figure
+    if figure := read_height(scan, start):
         return figure
     number = read_numeral(scan, start, token)
     return before_letters(scan, number) or read_in_context(scan, number, last)
@@ -40,12 +47,5 @@ def _name(scan: Scan, token: str, start: int) -> Figure | None:
     return identifier(scan, max(span[0], scan.floor), span[1], claim=False)
 
 
-def _marker(scan: Scan, start: int) -> Figure | None:
-    end = marker_end(scan, start)
-    return Figure("identifier", start, end, claim=False) if end else None
-
-
 def _grouped(scan: Scan, start: int) -> Figure | None:
-    if _MORE_GROUPS.match(scan.lower, start) or scan.char(start - 1) == "+":
-        return read_numeric_date(scan, start) or read_clock(scan, start) or read_digit_groups(scan, start)
-    return None
+    return read_numeric_date(scan, start) or read_clock(scan, start) or read_digit_groups(scan, start)

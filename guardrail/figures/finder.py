@@ -38,7 +38,7 @@ def find_figures(text: str, locale: str | None = None, limit: int | None = None)
         figures.append(figure)
         if last and figure.start - last.end < _LONGEST_JOINER:
             _join_last(scan, figures)
-        scan.floor, last = max(figure.end, start + 1), figure
+        scan.floor, last = figure.end if figure.end > start else start + 1, figure
         if limit is not None and len(figures) > limit:
             del figures[limit:]
             break

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..text.folding import lower
 from .amounts import is_ratio
 from .figure import ONE, Unit
-from .lexicon import lexicon
+from .lexicon import lexicon_for
 from .scan import NOTHING
 from .spelling import plain
 from .terms import Term
@@ -40,7 +40,7 @@ def read_hint(label: str) -> Hint:
 
 def month_of(word: str) -> int | None:
     """The number of the Gregorian month that a word names, in any language."""
-    term = lexicon("").terms.get(lower(plain(word).text))
+    term = lexicon_for(word).terms.get(lower(plain(word).text))
     if not term or not term.month or (term.cased and word not in term.cased):
         return None
     calendar, number = term.month
@@ -85,7 +85,7 @@ def _measures(phrases: list[Phrase], roles: set[str]) -> Iterator[Phrase]:
 
 def _phrases(tokens: list[str], label: str) -> list[Phrase]:
     """The tokens, joined into the longest known phrases."""
-    terms, phrases, index = lexicon("").terms, [], 0
+    terms, phrases, index = lexicon_for(label).terms, [], 0
     while index < len(tokens):
         runs = [tokens[index : index + size] for size in range(_LONGEST_PHRASE, 0, -1)]
         spelled = ((run, joiner.join(run)) for run in runs for joiner in (" ", "/", *([""] if "/" in run else [])))

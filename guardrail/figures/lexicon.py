@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from .. import languages
 from ..text.folding import lower
 from .spelling import plain
-from .terms import Term, spellings, terms_for
+from .terms import IN_ARABIC_SCRIPT, Term, spellings, terms_for
 
 Index = dict[str, tuple[Term | None, tuple[str, ...]]]
 """By token: what it means alone, and the phrases that start with it and need a closer look, longest first."""
@@ -15,7 +16,19 @@ Index = dict[str, tuple[Term | None, tuple[str, ...]]]
 _FIRST_TOKEN = re.compile(r"[^\W\d_]+|\S")
 _TOKENS = re.compile(r"[^\W\d_]+|[0-9]+(?:\.[0-9]+)*")
 _ARABIC_LETTER = re.compile("[\u0621-\u06d3]")
+_ARABIC_SCRIPT = re.compile("[\u0600-\u06ff]")
 VULGAR_FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+
+
+class Names(NamedTuple):
+    """The fixed names that hold one token."""
+
+    spellings: list[tuple[str, int]]
+    """Each name, with the token's offset in it."""
+    heads: tuple[str, ...]
+    """What comes before the token, in the names that it does not open."""
+    tails: tuple[str, ...]
+    """The names that it opens."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +38,10 @@ class Lexicon:
     backward: Index
     """The same, with every phrase written backwards."""
     anchors: dict[str, set[tuple[str, int]]]
-    """The phrases that start a number, by their longest word, with that word's offset."""
+    """The phrases that start a number, by their longest word, with the offset of that word's end."""
     anchor_words: frozenset[str]
-    names: dict[str, list[tuple[str, int]]]
-    """Fixed names, by each of their words and numbers, with its offset."""
+    names: dict[str, Names]
+    """Fixed names, by each of their words and numbers."""
     topics: dict[str, set[str]]
     """The words of each role."""
     habits: frozenset[str]
@@ -37,11 +50,15 @@ class Lexicon:
     """Empty for an unknown language."""
 
 
+def lexicon_for(text: str, language: str = "") -> Lexicon:
+    """The lexicon to read a text with. Most of the terms are in Arabic script, and are built only if it has some."""
+    return _lexicon(language, not text.isascii() and _ARABIC_SCRIPT.search(text) is not None)
+
+
 @cache
-def lexicon(language: str) -> Lexicon:
-    """The lexicon for a language code, or for an unknown language if that is empty."""
+def _lexicon(language: str, with_arabic_script: bool) -> Lexicon:
     tables = languages.tables("figures")
-    terms, own = terms_for(language), tables.get(language, {})
+    terms, own = terms_for(language, with_arabic_script), tables.get(language, {})
     topics: dict[str, set[str]] = {}
     for phrase, term in terms.items():
         for role in term.roles:
@@ -80,11 +97,13 @@ def language_of(text: str, words: set[str], preferred: str) -> str:
 def _signs(is_arabic_script: bool) -> tuple[list[tuple[str, set[str], str]], set[str]]:
     """Each language's commonest words, its own words for figures and its letters; and all those words together."""
     vocabularies = {
-        code: set(_TOKENS.findall(lower(plain(str(table)).text))) for code, table in languages.tables("figures").items()
+        code: set(_TOKENS.findall(lower(plain(str(table)).text)))
+        for code, table in languages.tables("figures").items()
+        if (code in IN_ARABIC_SCRIPT) == is_arabic_script or code == languages.DEFAULT
     }
     signs = []
     for code, table in languages.tables("text").items():
-        if code in vocabularies and bool(_ARABIC_LETTER.search(table["common"])) == is_arabic_script:
+        if code in vocabularies and (code in IN_ARABIC_SCRIPT) == is_arabic_script:
             others = (words for other, words in vocabularies.items() if other != code)
             # The English file also holds the symbols that every language uses.
             own = set() if code == languages.DEFAULT else vocabularies[code].difference(*others)
@@ -94,32 +113,37 @@ def _signs(is_arabic_script: bool) -> tuple[list[tuple[str, set[str], str]], set
 
 
 def _index(terms: dict[str, Term]) -> Index:
-    groups: dict[str, list[str]] = {}
-    for phrase in sorted(terms, key=len, reverse=True):
-        groups.setdefault(_FIRST_TOKEN.findall(phrase)[0], []).append(phrase)
-    index: Index = {}
-    for token, phrases in groups.items():
-        is_plain = token in terms and not terms[token].cased
-        longer = tuple(phrase for phrase in phrases if phrase != token or not is_plain)
-        index[token] = (terms[token] if is_plain else None, longer)
+    index: Index = {phrase: (term, ()) for phrase, term in terms.items() if phrase.isalpha() and not term.cased}
+    for phrase in sorted(terms.keys() - index.keys(), key=len):
+        token = _FIRST_TOKEN.findall(phrase)[0]
+        alone, longer = index.get(token, (None, ()))
+        is_alone = phrase == token and not terms[phrase].cased
+        index[token] = (terms[phrase], longer) if is_alone else (alone, (phrase, *longer))
     return index
 
 
 def _anchors(terms: dict[str, Term]) -> dict[str, set[tuple[str, int]]]:
-    anchors = {sign: {(sign, 0)} for sign in VULGAR_FRACTIONS}
+    anchors = {sign: {(sign, 1)} for sign in VULGAR_FRACTIONS}
     for phrase, term in terms.items():
         if term.starts_number or term.roles & {"noon", "midnight"}:
             word = max(_TOKENS.finditer(phrase), key=lambda token: len(token[0]))
-            anchors.setdefault(word[0], set()).add((phrase, word.start()))
+            anchors.setdefault(word[0], set()).add((phrase, word.end()))
     return anchors
 
 
 @cache
-def _names() -> dict[str, list[tuple[str, int]]]:
+def _names() -> dict[str, Names]:
     names: dict[str, list[tuple[str, int]]] = {}
     for table in languages.tables("figures").values():
         for name in spellings(table.get("names", "")):
             for spelling in dict.fromkeys((name, name.replace(" ", "-"))):
                 for token in _TOKENS.finditer(lower(spelling)):
                     names.setdefault(token[0], []).append((spelling, token.start()))
-    return names
+    return {
+        token: Names(
+            listed,
+            heads=tuple(lower(name[:offset]) for name, offset in listed if offset),
+            tails=tuple(lower(name) for name, offset in listed if not offset),
+        )
+        for token, listed in names.items()
+    }

@@ -44,6 +44,7 @@ class Moment(NamedTuple):
         )
 
 
+@lru_cache(maxsize=1024)
 def readings_of_digits(digits: str) -> tuple[Moment, ...]:
     """What a run of digits may be as a date: a year, or a day such as 20260214."""
     year = int(digits[:4])

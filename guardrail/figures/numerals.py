@@ -10,7 +10,7 @@ from .scan import Scan
 MAX_LENGTH = 60
 """A longer run of digits is no quantity."""
 
-NUMERAL = re.compile(r"[0-9]++(?:[.,'٫٬،][0-9]++){0,20}+")
+NUMERAL = re.compile(r"[0-9][0-9]*+(?:[.,'٫٬،][0-9]++){0,20}+")  # `re` skips ahead to a lone class, not to a repeat
 _MARK = re.compile(r"([.,'٫٬،])")
 _SPACE_GROUPS = re.compile(r"(?: [0-9]{3}(?![0-9])){1,6}+(?:[.,٫]([0-9]{1,12}+))?+(?![-/:][0-9]|[.,][0-9])")
 _EXPONENT = re.compile(

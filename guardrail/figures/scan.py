@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator
 
 from ..text.folding import Folded, lower
-from .lexicon import language_of, lexicon
+from .lexicon import language_of, lexicon_for
 from .spelling import has_markup, plain, unmarked
 from .terms import Term
 
@@ -36,12 +36,12 @@ class Scan:
         self.lower = lower(self.text)
         if not self.lower.isascii():
             self.lower = _ODD_SPACE_OR_HYPHEN.sub(lambda odd: " " if odd[0].isspace() else "-", self.lower)
-        self._backward = self.lower[::-1]
+        self._backward, self._size = self.lower[::-1], len(self.lower)
         self.words = _words(self.lower)
         self.locale = locale.lower().replace("_", "-") if locale else ""
         self.language = language_of(source, self.words, self.locale.partition("-")[0])
         """Empty when neither the text nor the locale tells."""
-        self.lexicon = lexicon(self.language)
+        self.lexicon = lexicon_for(self.lower, self.language)
         self.decimal_mark = self.lexicon.decimal_mark
         self.floor = 0
         """The end of the last figure. Nothing before it belongs to the next."""
@@ -61,28 +61,26 @@ class Scan:
         if not token or not (entry := self.lexicon.forward.get(token[1])):
             return NOTHING, position
         alone, phrases = entry
-        start, end = token.span(1)
-        if self.lower.startswith(phrases, start):
+        if phrases and self.lower.startswith(phrases, start := token.start(1)):
             for phrase in _standing(self.lower, phrases, start):
                 if term := self._as_written(phrase, start):
                     return term, start + len(phrase)
-        return (alone, end) if alone else (NOTHING, position)
+        return (alone, token.end()) if alone else (NOTHING, position)
 
     def before(self, position: int, *, past_floor: bool = False) -> Neighbour:
         """The longest term that precedes a position, and where it starts."""
-        size = len(self.lower)
-        token = _PREVIOUS.match(self._backward, size - position)
+        token = _PREVIOUS.match(self._backward, self._size - position)
         if not token or not (entry := self.lexicon.backward.get(token[1])):
             return NOTHING, position
         alone, phrases = entry
-        offset, reach = token.span(1)
         floor = 0 if past_floor else self.floor
-        if self._backward.startswith(phrases, offset):
+        if phrases and self._backward.startswith(phrases, offset := token.start(1)):
             for phrase in _standing(self._backward, phrases, offset):
-                start = size - offset - len(phrase)
+                start = self._size - offset - len(phrase)
                 if start >= floor and (term := self._as_written(phrase[::-1], start)):
                     return term, start
-        return (alone, size - reach) if alone and size - reach >= floor else (NOTHING, position)
+        start = self._size - token.end()
+        return (alone, start) if alone and start >= floor else (NOTHING, position)
 
     def _as_written(self, phrase: str, start: int) -> Term | None:
         term = self.lexicon.terms[phrase]
@@ -99,7 +97,12 @@ class Scan:
 
     def name_at(self, token: str, position: int) -> tuple[int, int] | None:
         """The span of the fixed name, such as "S&P 500", that this word or number is part of."""
-        for name, offset in self.lexicon.names.get(token, ()):
+        names = self.lexicon.names.get(token)
+        if not names or not (
+            self.lower.startswith(names.tails, position) or self.lower.endswith(names.heads, 0, position)
+        ):
+            return None
+        for name, offset in names.spellings:
             start = position - offset
             if start >= 0 and (self.lower.startswith(name, start) or self.text.startswith(name, start)):
                 end = start + len(name)
@@ -119,10 +122,9 @@ def _standing(text: str, phrases: tuple[str, ...], start: int) -> Iterator[str]:
 
 
 def _words(text: str) -> set[str]:
+    if len(text) <= _CHUNK + _LONGEST_WORD:
+        return set(text.encode().translate(_LETTERS_ONLY).decode().split() if text.isascii() else _WORD.findall(text))
     words: set[str] = set()
     for start in range(0, len(text), _CHUNK):
-        chunk = text[start : start + _CHUNK + _LONGEST_WORD]
-        words.update(
-            chunk.encode().translate(_LETTERS_ONLY).decode().split() if chunk.isascii() else _WORD.findall(chunk)
-        )
+        words |= _words(text[start : start + _CHUNK + _LONGEST_WORD])
     return words

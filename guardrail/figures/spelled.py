@@ -22,14 +22,12 @@ def word_starts(scan: Scan) -> list[int]:
     """The positions at which a spelled figure may start, in order."""
     text, starts = scan.lower, set()
     for word in scan.lexicon.anchor_words & scan.words:
-        position = text.find(word)
-        while position >= 0:
-            if not scan.char(position + len(word)).isalpha():
-                for phrase, offset in scan.lexicon.anchors[word]:
-                    start = position - offset
-                    if start >= 0 and text.startswith(phrase, start) and not scan.char(start - 1).isalnum():
-                        starts.add(start)
-            position = text.find(word, position + len(word))
+        for phrase, word_end in scan.lexicon.anchors[word]:
+            start = text.find(phrase)
+            while start >= 0:
+                if not scan.char(start + word_end).isalpha() and not scan.char(start - 1).isalnum():
+                    starts.add(start)
+                start = text.find(phrase, start + 1)
     return sorted(starts)
 
 

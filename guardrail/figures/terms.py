@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -15,13 +16,12 @@ from .spelling import plain
 
 Table = Mapping[str, Any]
 
-_UNMISTAKABLE = ("ar", "fa")
-"""Languages whose number words no Latin text holds by accident."""
+IN_ARABIC_SCRIPT = ("ar", "fa")
 _IDLE_BEFORE = frozenset(
     ("and", "at", "at_hour", "by", "in", "of", "on", "between", "definite", "decade", "prefix", "financial", "weighty")
 )
 _IDLE_AFTER = _IDLE_BEFORE | {"to", "per", "part", "label", "rank", "indefinite", "temporal"}
-"""The roles that mean nothing beside a number too large to be a day or an hour."""
+"""The roles that mean nothing beside a number, unless it is a day or an hour."""
 
 
 @dataclass(slots=True)
@@ -48,7 +48,9 @@ class Term:
 
     is_idle_before: bool = True
     is_idle_after: bool = True
-    """Whether it leaves the number that it precedes, or follows, just as it is."""
+    """Whether it leaves the number that it precedes, or follows, just as it is, but for a hedge before it."""
+    is_plain_measure: bool = False
+    """Whether it is a unit or a scale, and nothing else."""
 
     @property
     def starts_number(self) -> bool:
@@ -59,24 +61,33 @@ def spellings(listed: str) -> list[str]:
     return [phrase for part in plain(listed).text.split(",") if (phrase := part.strip())]
 
 
-def terms_for(language: str) -> dict[str, Term]:
+def terms_for(language: str, with_arabic_script: bool) -> dict[str, Term]:
     """Every language's terms. Where two share a spelling, the text's own language wins, and then English."""
-    tables = languages.tables("figures")
-    spoken = (language,) if language else _UNMISTAKABLE
+    spoken = (language,) if language else IN_ARABIC_SCRIPT  # no Latin text holds their number words by accident
     terms: dict[str, Term] = {}
-    for code in dict.fromkeys((language or languages.DEFAULT, languages.DEFAULT, *tables)):
-        is_spoken = code in spoken or code == languages.DEFAULT
-        meanings = list(_measures(tables[code]))
-        if is_spoken or language != languages.DEFAULT:
-            meanings += _function_words(tables[code])
-        if is_spoken:
-            meanings += _number_words(tables[code])
-        own = _merged(meanings)
-        terms = _inflected(own, tables[code]) | _compounds(own, tables[code]) | own | terms
+    for code in dict.fromkeys((language or languages.DEFAULT, languages.DEFAULT, *languages.tables("figures"))):
+        if with_arabic_script or code not in IN_ARABIC_SCRIPT:
+            is_spoken = code in spoken or code == languages.DEFAULT
+            terms = _terms_of(code, is_spoken or language != languages.DEFAULT, is_spoken) | terms
+    return terms
+
+
+@cache
+def _terms_of(code: str, with_function_words: bool, with_number_words: bool) -> dict[str, Term]:
+    table = languages.tables("figures")[code]
+    meanings = list(_measures(table))
+    if with_function_words:
+        meanings += _function_words(table)
+    if with_number_words:
+        meanings += _number_words(table)
+    own = _merged(meanings)
+    terms = _inflected(own, table) | _compounds(own, table) | own
     for term in terms.values():
-        term.is_idle_before = not (term.currencies or term.hedge or term.month) and term.roles <= _IDLE_BEFORE
+        term.is_idle_before = not (term.currencies or term.month) and term.roles <= _IDLE_BEFORE
         is_measure = term.scale or term.unit or term.currencies or term.month
         term.is_idle_after = not (is_measure or term.hedge_after) and term.roles <= _IDLE_AFTER
+        has_other_sense = term.roles or term.currencies or term.count or term.month or term.hedge_after
+        term.is_plain_measure = bool(term.unit) != bool(term.scale) and not has_other_sense
     return terms
 
 
@@ -125,7 +136,7 @@ def _merged(meanings: list[Meaning]) -> dict[str, Term]:
                 setattr(term, field, term.roles | value if field == "roles" else value)
             if phrase != spelling:
                 term.cased += (spelling,)
-    return terms | {phrase.replace(" ", "-"): term for phrase, term in terms.items()}
+    return terms | {phrase.replace(" ", "-"): term for phrase, term in terms.items() if " " in phrase}
 
 
 def _inflected(terms: dict[str, Term], table: Table) -> dict[str, Term]:

@@ -4,16 +4,17 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 # Soft hyphen, Arabic diacritics and tatweel, zero-width and bidi marks.
-_UNSEEN = re.compile("[\u00ad\u061c\u0640\u064b-\u065f\u0670\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]+")
+_MARK = "[\u00ad\u061c\u0640\u064b-\u065f\u0670\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+_UNSEEN = re.compile(f"{_MARK}{_MARK}*")  # `re` skips ahead to a lone class, not to a repeat
 _VARIANTS = {"ي": "یىېئ", "ك": "کڪ", "ا": "أإآٱ", "ه": "ةۀە", "و": "ؤ", "'": "’‘ʼ"}
+_MATH_DIGITS = [chr(code) for code in range(0x1D7CE, 0x1D800)]
 
 
-@dataclass(frozen=True, slots=True)
-class Folded:
+class Folded(NamedTuple):
     text: str
     cuts: tuple[int, ...] = ()
     """Positions in `text` before which characters were removed."""
@@ -37,7 +38,10 @@ def fold(text: str) -> Folded:
     if text.isascii():
         return Folded(text)
     visible = without(text, (mark.span() for mark in _UNSEEN.finditer(text)))
-    return Folded(visible.text.translate(_plain_characters()), visible.cuts, visible.removed)
+    (variants, plain), folded, position = _plain_characters(), visible.text, 0
+    while variant := variants.search(folded, position):  # a pass for each variant beats a look-up for each character
+        folded, position = folded.replace(variant[0], plain[variant[0]]), variant.end()
+    return Folded(folded, visible.cuts, visible.removed)
 
 
 def without(text: str, spans: Iterable[tuple[int, int]]) -> Folded:
@@ -58,10 +62,11 @@ def lower(text: str) -> str:
 
 
 @cache
-def _plain_characters() -> dict[int, str]:
-    table = {ord(variant): plain for plain, variants in _VARIANTS.items() for variant in variants}
-    table.update({code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)})  # full-width ASCII
-    for code in (*range(0x600, 0x1D00), *range(0xA620, 0xAC00), *range(0x1D7CE, 0x1D800)):
-        if chr(code).isdecimal():
-            table[code] = str(unicodedata.decimal(chr(code)))
-    return table
+def _plain_characters() -> tuple[re.Pattern[str], dict[str, str]]:
+    """A pattern for the characters that have a plainer spelling, and those spellings."""
+    table = {variant: plain for plain, variants in _VARIANTS.items() for variant in variants}
+    table.update({chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)})  # full-width ASCII
+    for digit in filter(str.isdecimal, map(chr, (*range(0x600, 0x1D00), *range(0xA620, 0xAC00)))):
+        table[digit] = str(unicodedata.decimal(digit))
+    pattern = re.compile(f"[{''.join(table)}{_MATH_DIGITS[0]}-{_MATH_DIGITS[-1]}]")
+    return pattern, table | {digit: str(unicodedata.decimal(digit)) for digit in _MATH_DIGITS}

@@ -19,6 +19,8 @@ _WORD = re.compile(r"[\w']+")
 
 def plain(text: str) -> Folded:
     """The spelling that terms are matched against."""
+    if text.isascii():
+        return Folded(text.lower())
     folded = fold(text)
     return Folded(lower(folded.text), folded.cuts, folded.removed)
 

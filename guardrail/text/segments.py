@@ -2,26 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, cast
+from typing import Literal, NamedTuple, cast
 
 from .. import languages
 
 Kind = Literal["sentence", "item", "row", "heading", "code", "blank"]
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_LINE = re.compile(r"[^\n]++\n?|\n")
 _OPENING = re.compile(
     r"[ \t\u200e\u200f]*+(?:(?P<code>`{3,}+(?![^\n]*`)|~{3,})|(?P<heading>#{1,6}\s)|(?P<row>\|)"
     r"|(?P<item>(?:[-*+•–]|\d{1,3}[.)])[ \t])|(?P<blank>\s*\Z))"
 )
 _STOP = re.compile(r"""[.!?؟…۔。](?:["'”’»)*_]|\[\^?\d{1,3}\]){0,8}+[ \t]++(?=\S)""")
-_LAST_WORD = re.compile(r"[\w.]*\Z")
+_DOTTED_WORD = re.compile(r"[\w.]*")
 _NEXT_WORD = re.compile(r"\w{0,20}")
 
 
-@dataclass(frozen=True, slots=True)
-class Unit:
+class Unit(NamedTuple):
     """A stretch of text with the white space after it. Units cover their text without gaps."""
 
     start: int
@@ -51,7 +49,8 @@ def iter_units(text: str) -> Iterator[Unit]:
         elif kind in ("heading", "row", "item", "blank"):
             yield Unit(start, end, cast(Kind, kind), len(line[0]) - len(line[0].lstrip()))
         else:
-            yield from (Unit(*span, "sentence") for span in sentences(text, start, end))
+            for first, last in sentences(text, start, end):
+                yield Unit(first, last, "sentence")
     if fence:
         yield Unit(block_start, len(text), "code")
 
@@ -66,12 +65,19 @@ def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
-    before = _LAST_WORD.findall(text, max(start, stop.start() - 12), stop.start())[0]
-    after = _NEXT_WORD.findall(text, stop.end(), stop.end() + 20)[0]
+    dot, end = stop.span()
+    before = text[max(start, dot - 12) : dot].rpartition(" ")[2]
+    if not before.isalnum():
+        before = _DOTTED_WORD.findall(before[::-1])[0][::-1]
     if before.isdecimal():  # a list number, or the day in "14. August"
-        is_list_number = not text[start : stop.start() - len(before)].strip(" \t*_")
-        return not is_list_number and not (
-            len(before) < 3 and after.lower() in languages.words("text", "after_ordinal_dot")
-        )
-    is_initial = len(before) == 1 and before.isupper() and stop[0][1] == " " and after[1:2].islower() and len(after) > 3
-    return not (is_initial or after[:1].islower() or before.lower() in languages.words("text", "abbreviations"))
+        is_day = len(before) < 3 and _word_at(text, end).lower() in languages.words("text", "after_ordinal_dot")
+        return not is_day and bool(text[start : dot - len(before)].strip(" \t*_"))
+    if len(before) == 1 and before.isupper() and text[dot + 1] == " ":  # an initial, if a name follows
+        name = _word_at(text, end)
+        if len(name) > 3 and name[1].islower():
+            return False
+    return not text[end].islower() and before.lower() not in languages.words("text", "abbreviations")
+
+
+def _word_at(text: str, position: int) -> str:
+    return str(_NEXT_WORD.findall(text, position, position + 20)[0])
