@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from .text import jsontext
 from .verdict import Citation
@@ -70,7 +70,7 @@ class Source:
     is_artifact: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Conversation:
     """An answer and the messages that led to it."""
 
@@ -122,3 +122,10 @@ class Conversation:
     def structured(self) -> bool:
         """Whether the answer is a JSON object or array, which text cannot be added to or cut from."""
         return self.answer.lstrip()[:1] in ("{", "[") and jsontext.is_valid(self.answer)
+
+
+def amended(conversation: Conversation, **changes: Any) -> Conversation:
+    """`dataclasses.replace` without its checks, which cost a check more than reading its messages does."""
+    copy = object.__new__(type(conversation))
+    vars(copy).update(vars(conversation), **changes)
+    return copy

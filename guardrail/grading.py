@@ -2,14 +2,16 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from operator import attrgetter
 
-from .conversation import Conversation
+from .conversation import Conversation, amended
 from .grader import Grader, Unchecked
 from .limits import MAX_ANSWER_CHARS, MAX_EVIDENCE_CHARS
 from .verdict import Citation, Finding, Status, Verdict
 
 logger = logging.getLogger("groundwire")
+
+_BY_SPAN = attrgetter("start", "end")
 
 
 def grade(conversation: Conversation, graders: Sequence[Grader], fingerprint: str) -> Verdict:
@@ -22,19 +24,19 @@ def grade(conversation: Conversation, graders: Sequence[Grader], fingerprint: st
         found, cited, reason = ([], [], obstacle) if obstacle else _run(grader, conversation)
         findings += found
         citations += cited
-        if any(finding.severity == "error" for finding in found):
+        if found and any(finding.severity == "error" for finding in found):
             statuses[grader.name] = "fail"
         elif reason:
             statuses[grader.name], reasons[grader.name] = "unchecked", reason
         else:
             statuses[grader.name] = "pass"
         if grader.name == "grounding":
-            conversation = replace(conversation, citations=tuple(cited))
+            conversation = amended(conversation, citations=tuple(cited))
     return Verdict(
         answer=conversation.answer if conversation.captured else None,
         policy=fingerprint,
         graders=statuses,
-        findings=tuple(sorted(findings, key=lambda finding: (finding.start, finding.end))),
+        findings=tuple(sorted(findings, key=_BY_SPAN)),
         citations=tuple(citations),
         reasons=reasons,
         sources=sum(source.trusted for source in conversation.sources),

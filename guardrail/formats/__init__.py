@@ -5,20 +5,22 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from ..conversation import Conversation, Message
+from ..conversation import Conversation, Message, amended
 from ..errors import ConversationError
 from .blocks import as_text
-from .messages import read_message, read_reply
+from .messages import read_message, read_plain, read_reply
 
 
 def read_messages(messages: object) -> tuple[Message, ...]:
     """Neutral messages. One message may become several, as when it carries tool results."""
-    if isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable):
+    if type(messages) is not list and (
+        isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable)
+    ):
         raise ConversationError(f"messages must be a list, not {type(messages).__name__}")
     read: list[Message] = []
     for index, raw in enumerate(messages):
         try:
-            found = list(read_message(raw))
+            found = [plain] if (plain := read_plain(raw)) else list(read_message(raw))
         except ConversationError as error:
             raise ConversationError(f"messages[{index}]: {error}") from None
         except RecursionError:
@@ -34,10 +36,12 @@ def read_messages(messages: object) -> tuple[Message, ...]:
 
 def read_documents(evidence: Any) -> tuple[Message, ...]:
     """Evidence from outside the messages: a list of sources, or a mapping of names to sources."""
+    if evidence is None or (type(evidence) is tuple and not evidence):
+        return ()
     if isinstance(evidence, Mapping):
         return tuple(_document(str(name), source) for name, source in evidence.items())
     if isinstance(evidence, str) or hasattr(evidence, "model_dump") or not isinstance(evidence, Iterable):
-        evidence = [] if evidence is None else [evidence]
+        evidence = [evidence]
     return tuple(_document(f"evidence[{index}]", source) for index, source in enumerate(evidence))
 
 
@@ -55,7 +59,7 @@ def _document(name: str, source: Any) -> Message:
 def read_history(messages: object, *, evidence: object = (), now: datetime | None = None) -> Conversation:
     """A conversation whose answer is yet to come."""
     if isinstance(messages, Conversation):
-        return replace(read_conversation(messages, evidence=evidence, now=now), answer="", calls=())
+        return amended(read_conversation(messages, evidence=evidence, now=now), answer="", calls=())
     return Conversation(read_messages(messages) + read_documents(evidence), now=now)
 
 
@@ -63,7 +67,7 @@ def read_conversation(messages: object, *, evidence: object = (), now: datetime 
     """A conversation that ends with its answer."""
     if isinstance(messages, Conversation):
         documents = read_documents(evidence)
-        return replace(messages, messages=messages.messages + documents, now=now or messages.now)
+        return amended(messages, messages=messages.messages + documents, now=now or messages.now)
     read = read_messages(messages)
     if not read:
         raise ConversationError("there are no messages")
@@ -75,6 +79,6 @@ def read_conversation(messages: object, *, evidence: object = (), now: datetime 
 def with_reply(conversation: Conversation, reply: object) -> Conversation:
     """The same evidence with another answer. The reply's provider-side tool results join the evidence."""
     if isinstance(reply, str):
-        return replace(conversation, answer=reply, calls=())
+        return amended(conversation, answer=reply, calls=())
     *provided, answer = read_reply(reply if isinstance(reply, list) else [reply])
-    return replace(conversation, messages=(*conversation.messages, *provided), answer=answer.text, calls=answer.calls)
+    return amended(conversation, messages=(*conversation.messages, *provided), answer=answer.text, calls=answer.calls)

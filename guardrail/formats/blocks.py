@@ -34,7 +34,7 @@ class Content:
 
 
 def as_mapping(value: Any) -> Mapping[str, Any] | None:
-    if isinstance(value, Mapping):
+    if type(value) is dict or isinstance(value, Mapping):
         return value
     if hasattr(value, "model_dump"):
         return {**vars(value), **(getattr(value, "model_extra", None) or {})}

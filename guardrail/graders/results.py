@@ -18,6 +18,7 @@ Keys = tuple[Key, ...]
 Found = TypeVar("Found")
 
 _REMEMBERED = 4096
+_CONTAINERS = (dict, list)
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -48,15 +49,26 @@ def by_message(sources: Iterable[Source]) -> Iterator[list[Source]]:
 
 def walk(data: Any) -> Iterator[tuple[Keys, Any]]:
     """Every value with the keys that lead to it, in document order, containers before their contents."""
-    pending: list[tuple[Keys, Any]] = [((), data)]
+    yield (), data
+    pending: list[tuple[Keys, Iterator[tuple[Key, Any]]]] = (
+        [((), _members(data))] if isinstance(data, _CONTAINERS) else []
+    )
     while pending:
-        keys, value = pending.pop()
-        yield keys, value
-        if isinstance(value, dict | list):
-            if len(keys) > MAX_DEPTH:
-                raise Unchecked(f"a result is nested deeper than the limit of {MAX_DEPTH}")
-            children = value.items() if isinstance(value, dict) else enumerate(value)
-            pending += reversed([((*keys, key), child) for key, child in children])
+        outer, members = pending[-1]
+        for key, value in members:
+            keys = (*outer, key)
+            yield keys, value
+            if isinstance(value, _CONTAINERS):
+                if len(keys) > MAX_DEPTH:
+                    raise Unchecked(f"a result is nested deeper than the limit of {MAX_DEPTH}")
+                pending.append((keys, _members(value)))
+                break
+        else:
+            pending.pop()
+
+
+def _members(container: Any) -> Iterator[tuple[Key, Any]]:
+    return iter(container.items()) if isinstance(container, dict) else enumerate(container)
 
 
 def limited(mentions: Iterable[Found], kind: str) -> Iterator[Found]:

@@ -30,8 +30,14 @@ def decode_text(text: str, layer: int = 0) -> Any:
     if layer > _MAX_LAYERS:
         return text
     body = text.lstrip("\ufeff").strip()
-    with suppress(ValueError):
+    try:
         return _literal(body, layer)
+    except ValueError:
+        return _document(text, body, layer)
+
+
+def _document(text: str, body: str, layer: int) -> Any:
+    """The data in a text that is no single value."""
     if "</" in body or "/>" in body:
         with suppress(ValueError):
             return read_xml(body, lambda inner: _decode_string(inner, layer))

@@ -16,7 +16,12 @@ Confidence = Literal["high", "medium"]
 
 _EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]{1,64}+@(?:[^\W_][\w-]{0,62}+\.){1,6}(?P<domain>[^\W\d_]{2,24})")
 _NOT_DOMAINS = ("png", "jpg", "jpeg", "gif", "svg", "webp")  # logo@2x.png
-_MANY_DIGITS = re.compile(r"\d(?:[ ().-]{0,2}\d){6}")
+_MANY_DIGITS = re.compile(r"\d(?:[ ().-]{0,2}+\d){6}")
+# Most values are a short word or code, an amount or a timestamp, whose form gives nothing away.
+_HARMLESS = re.compile(
+    r"[A-Za-z_-]{0,8}+[0-9]{0,6}+|[A-Za-z]{1,15}+(?: [A-Za-z]{1,15}+){0,5}+|-?[0-9]{1,8}+"
+    r"|[12][0-9]{3}-[01][0-9]-[0-3][0-9](?:T[0-2][0-9]:[0-5][0-9](?::[0-5][0-9])?Z?)?"
+)
 _CARD = re.compile(r"(?<![\w.])(?:\d{13,19}|\d{4}([ -])\d{4,6}\1\d{4,5}(?:\1\d{1,4})?)(?!\d)")
 _IBAN = re.compile(r"(?<![A-Za-z0-9])(?=([A-Za-z]{2}\d\d(?:[ -]?[A-Za-z0-9]){11,30}))")
 _PHONE = re.compile(r"(?<![\w+.-])(?:\+ ?)?\(?\d(?:[ ().-]{0,2}\d){6,16}+")
@@ -81,13 +86,17 @@ def cue(category: Category) -> re.Pattern[str]:
 def in_result(text: str) -> tuple[Sensitive, ...]:
     found: list[Sensitive] = []
     for keys, value in walk(decode(text)):
-        field = _field_name(next((key for key in reversed(keys) if isinstance(key, str)), "")[:80])
-        if keys and isinstance(keys[-1], str) and "@" in keys[-1]:
-            found += (item._replace(keys=keys) for item in in_text(keys[-1]))
-        if isinstance(value, float) and value.is_integer():  # a data frame's column of numbers with a gap in it
+        key = keys[-1] if keys else ""
+        if not isinstance(key, str):
+            key = next((key for key in reversed(keys) if isinstance(key, str)), "")
+        elif "@" in key:
+            found += (item._replace(keys=keys) for item in in_text(key))
+        if type(value) is float and value.is_integer():  # a data frame's column of numbers with a gap in it
             value = int(value)
-        if isinstance(value, str | int) and not isinstance(value, bool):
-            found += (item._replace(keys=keys) for item in _in_field(field, fold(str(value)).text.strip()))
+        if type(value) is str or type(value) is int:
+            field, written = _field_name(key[:80]), str(value)
+            if _is_telling(field) or not _HARMLESS.fullmatch(written):
+                found += (item._replace(keys=keys) for item in _in_field(field, fold(written).text.strip()))
     return tuple(found)
 
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from ...conversation import Conversation
+from ...conversation import Conversation, Source
 from ...grader import Unchecked
 from ...settings import Level, Settings
 from ...verdict import Finding
@@ -19,6 +19,7 @@ from .fields import Fields
 from .links import check_links
 from .names import check_names
 from .prose import Prose
+from .reading import PLAIN, read
 from .shown import Picture, find_pictures
 from .synthetic import check_label
 
@@ -70,18 +71,24 @@ class Provenance(Settings):
         return any(fnmatchcase(cited.lower(), pattern.lower()) for pattern in self.allow)
 
     def _faults(self, conversation: Conversation) -> Iterator[Fault]:
-        if self.unlabelled_synthetic != "allow":
+        has_marks = any(map(self._may_be_marked, results(conversation)))
+        if has_marks and self.unlabelled_synthetic != "allow":
             yield from check_label(conversation, self.fields)
         prose = Prose(conversation.answer)
         pictures = find_pictures(prose, conversation, self.fields)
-        yield from (picture.fault for picture in pictures if picture.source is None)
-        yield from self._visual_faults(conversation, pictures)
-        prose.blank(sorted(picture.span for picture in pictures))
+        if has_marks or pictures:
+            yield from (picture.fault for picture in pictures if picture.source is None)
+            yield from self._visual_faults(conversation, pictures)
+            prose.blank(sorted(picture.span for picture in pictures))
         yield from check_links(prose, conversation)
         if self.unknown_source != "allow":
             yield from check_names(prose, conversation)
         if self.unknown_date != "allow":
             yield from check_dates(prose, conversation)
+
+    def _may_be_marked(self, result: Source) -> bool:
+        """Whether a result may be synthetic, or a visual."""
+        return read(result.text, self.fields) is not PLAIN or kind_of_tool(result.name, self.visual_tools) is not None
 
     def _visual_faults(self, conversation: Conversation, pictures: list[Picture]) -> Iterator[Fault]:
         """Of this turn's visuals, which the application draws, and of older ones that the answer shows again."""

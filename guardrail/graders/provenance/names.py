@@ -30,8 +30,11 @@ _LONGEST_NAME = 8
 
 
 def check_names(prose: Prose, conversation: Conversation) -> Iterator[Fault]:
+    headings, leads = prose.find("source_headings"), prose.find("source_leads")
+    if not headings and not leads:
+        return
     held: dict[str, bool] = {}
-    for start, end in limited(sorted({*_after_headings(prose), *_after_leads(prose)}), "source names"):
+    for start, end in limited(sorted({*_after_headings(prose, headings), *_after_leads(prose, leads)}), "source names"):
         name = prose.text[start:end]
         if name not in held:
             held[name] = _is_held(name, conversation)
@@ -46,10 +49,10 @@ def check_names(prose: Prose, conversation: Conversation) -> Iterator[Fault]:
             )
 
 
-def _after_headings(prose: Prose) -> Iterator[Span]:
+def _after_headings(prose: Prose, headings: list[re.Match[str]]) -> Iterator[Span]:
     """The names in "Source: A; B", or in the list under "Sources"."""
     text = prose.text
-    for heading in prose.find("source_headings"):
+    for heading in headings:
         start, end = prose.plain.span(*heading.span())
         closing = _HEADING_END.match(text, end)
         if not closing or not _BEFORE_HEADING.search(text[max(0, start - 12) : start]):
@@ -71,9 +74,9 @@ def _name_opening(text: str, start: int, end: int) -> Iterator[Span]:
         yield from _span_of(found if is_one_word else _institution(found) or _proper_name(found))
 
 
-def _after_leads(prose: Prose) -> Iterator[Span]:
+def _after_leads(prose: Prose, leads: list[re.Match[str]]) -> Iterator[Span]:
     """The proper name in "according to the X"."""
-    for lead in prose.find("source_leads"):
+    for lead in limited(leads, "source names"):
         end = prose.plain.span(*lead.span())[1]
         found = _words_from(prose.text, end, len(prose.text))
         name = _institution(found) or _proper_name(found)

@@ -2,20 +2,20 @@
 
 import re
 from bisect import bisect_right
-from functools import cached_property, partial
 
 from ...text import segments
-from ...text.folding import Folded
 from ...text.mentions import plain
 from .vocabulary import pattern, triggers
 
 _REACH = 300
 _BEFORE_TRIGGER = 16
+_WORD_START = re.compile(r"(?<![^\W_])[^\W_]")
 
 
 class Prose:
     def __init__(self, answer: str) -> None:
         self.answer = self.text = answer
+        self.plain = plain(answer)
         self.code: list[segments.Unit] = []
         if "```" in answer or "~~~" in answer:
             self.code = [unit for unit in segments.units(answer) if unit.kind == "code"]
@@ -28,22 +28,21 @@ class Prose:
             pieces += [self.text[position:start], " " * (end - start)]
             position = end
         self.text = "".join(pieces) + self.text[position:]
-
-    @cached_property
-    def plain(self) -> Folded:
-        return plain(self.text)
+        self.plain = plain(self.text)
 
     def find(self, key: str) -> list[re.Match[str]]:
         """Matches of a list of phrases in the plain text. For speed it is tried only near its triggers."""
         text = self.plain.text
         found: dict[int, re.Match[str]] = {}
-        for trigger in filter(text.__contains__, triggers(f"{key}_triggers", text.isascii())):
-            for occurrence in re.finditer(re.escape(trigger), text):
-                starts = range(max(0, occurrence.start() - _BEFORE_TRIGGER), occurrence.start() + 1)
-                matches = filter(None, map(partial(pattern(key).match, text), starts))
-                if match := next((match for match in matches if match.end() > occurrence.start()), None):
-                    found[match.start()] = match
-        return [found[start] for start in sorted(found)]
+        for trigger in filter(text.__contains__, triggers(key, text.isascii())):
+            at = text.find(trigger)
+            while at >= 0:
+                for word in _WORD_START.finditer(text, max(0, at - _BEFORE_TRIGGER), at + 1):
+                    if (match := pattern(key).match(text, word.start())) and match.end() > at:
+                        found[match.start()] = match
+                        break
+                at = text.find(trigger, at + len(trigger))
+        return [found[start] for start in sorted(found)] if found else []
 
     def before(self, position: int) -> str:
         """The sentence up to that position."""

@@ -21,6 +21,9 @@ class Reading:
     visuals: tuple[Visual, ...] = ()
 
 
+PLAIN = Reading()
+
+
 @Memory
 def read(text: str, fields: Fields) -> Reading:
     # Most results have neither, and searching their letters is far quicker than walking their data.
@@ -28,6 +31,8 @@ def read(text: str, fields: Fields) -> Reading:
     in_other_script = not text.isascii() or ("\\" in text and "\\u" in text)
     may_have_flag = in_other_script or any(map(letters.__contains__, _flag_signs(fields.synthetic)))
     may_have_visual = any(map(letters.__contains__, SIGNS))
+    if not may_have_flag and not may_have_visual:
+        return PLAIN
     return Reading(
         find_flag(decode(text), fields) if may_have_flag else None,
         tuple(find_visuals(decode(text), fields)) if may_have_visual else (),

@@ -31,4 +31,4 @@ def words(key: str) -> frozenset[str]:
 
 @cache
 def triggers(key: str, ascii_only: bool) -> tuple[str, ...]:
-    return tuple(word.replace("_", " ") for word in words(key) if word.isascii() or not ascii_only)
+    return tuple(word.replace("_", " ") for word in words(f"{key}_triggers") if word.isascii() or not ascii_only)
