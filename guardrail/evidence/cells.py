@@ -10,7 +10,7 @@ from math import isfinite
 from typing import Any
 
 from ..conversation import Source
-from ..figures import Figure, Hint, find_figures
+from ..figures import Figure, Hint, find_figures, read_hint
 from .hints import NO_HINT, Measure
 from .index import Spot, index_of
 from .names import name_of
@@ -150,7 +150,7 @@ class Cell:
     def counts_something(self) -> bool:
         """Whether a plural noun follows it in prose, as in "37 seats"."""
         noun = takewhile(lambda word: word.isalpha() and stem(word) not in listed("fillers"), self._following())
-        return any(name_of((word,)).is_count for word in noun)
+        return any(name_of((word,)).is_count and not read_hint(word).unit for word in noun)
 
     @property
     def path(self) -> str:
@@ -172,10 +172,16 @@ class Cell:
         """The words before and after it, within its sentence."""
         if not self.figure:
             return [], []
-        start, end = self.figure.start, self.figure.end
-        before = _SENTENCE_END.split(self.text[max(0, start - _CONTEXT_CHARS) : start])[-1]
-        after = _SENTENCE_END.split(self.text[end : end + _CONTEXT_CHARS])[0]
+        before, after = self._sides(self.figure)
         return Tokens(before).words, Tokens(after).words
+
+    def sentence(self) -> str:
+        """The text around it, without the figure."""
+        return " ".join(self._sides(self.figure)) if self.figure else ""
+
+    def _sides(self, figure: Figure) -> tuple[str, str]:
+        before = _SENTENCE_END.split(self.text[max(0, figure.start - _CONTEXT_CHARS) : figure.start])[-1]
+        return before, _SENTENCE_END.split(self.text[figure.end : figure.end + _CONTEXT_CHARS])[0]
 
     def neighbours(self) -> Iterator[tuple[Cell, frozenset[str]]]:
         """In a short text, each figure with the words on both sides of it, up to a clause's end or the next figure."""

@@ -16,6 +16,7 @@ NO_HINT = Hint()
 
 _MAX_CAPTION = 200
 _MAX_NOTE = 20_000
+_MANY_CURRENCIES = 8
 
 
 class Measure(NamedTuple):
@@ -42,7 +43,7 @@ class Hints:
             for key in unit_keys:
                 self._has_declarations |= key != "currency"
                 for node in nodes:
-                    found.add(hint := _of_text(node.data[key]))
+                    found.add(hint := _of_unit(node.data[key]))
                     if is_unit_key(key):
                         self._state(node, hint)
         for (_, key), record in tree.keyed.items():
@@ -75,6 +76,8 @@ class Hints:
             if outer in self._stated:
                 around.append(self._stated[outer])
             outer = outer.parent
+        if not own.unit and isinstance(key, str) and (timed := _if_a_duration(key)).unit:
+            around.append(timed)
         return Measure(own, around[0] if len(around) == 1 else _merge(around))
 
     def _state(self, node: Node, hint: Hint) -> None:
@@ -94,26 +97,44 @@ def _declared(node: Node, key: str) -> Iterator[Hint]:
     siblings = node.data
     for role in ("unit", "currency"):
         if f"{key}_{role}" in siblings:
-            yield _of_text(siblings[f"{key}_{role}"])
+            yield _of_unit(siblings[f"{key}_{role}"])
     if "unit" in siblings and sum(type(value) in (int, float, Decimal) for value in siblings.values()) == 1:
-        yield _of_text(siblings["unit"])
+        yield _of_unit(siblings["unit"])
     for record in node.lineage():
         if isinstance(record.data, dict) and isinstance(units := record.data.get("units"), dict):
             for name in (key, *split_key(key)[:1], *node.prefix[::-1]):
-                yield _of_text(units.get(name))
+                yield _of_unit(units.get(name))
 
 
 @lru_cache(maxsize=1024)
 def _read_layout(prefix: Field, keys: Field) -> tuple[frozenset[Hint], Field]:
     """The hints in a dict's keys, and the keys whose values are hints."""
-    hints = frozenset(read_hint(key) for key in (*prefix, *keys) if isinstance(key, str))
+    names = [key for key in (*prefix, *keys) if isinstance(key, str)]
+    hints = frozenset((*map(read_hint, names), *map(_if_a_duration, names)))
     in_unit_map = any(map(_names_a_unit, prefix))
     return hints, tuple(key for key in keys if in_unit_map or _names_a_unit(key))
 
 
 @lru_cache(maxsize=4096)
 def _of_field(field: Field) -> Hint:
-    return _merge(read_hint(key) for key in reversed(field) if isinstance(key, str))
+    return _merge(_of_key(key) for key in reversed(field) if isinstance(key, str))
+
+
+def _of_key(key: str) -> Hint:
+    """An exchange rate, such as `eur_usd`, may be given in either of its currencies."""
+    hint = read_hint(key)
+    codes = (word for word in split_key(key) if hint.currencies and len(read_hint(word).currencies) < _MANY_CURRENCIES)
+    return hint._replace(currencies=hint.currencies.union(*(read_hint(word).currencies for word in codes)))
+
+
+def _if_a_duration(key: str) -> Hint:
+    """`sleep_min` may be a minimum, or minutes."""
+    return read_hint(f"duration {key}")
+
+
+def _of_unit(value: object) -> Hint:
+    """A lone letter is a unit only where one is expected."""
+    return _of_text(f"unit {value}" if isinstance(value, str) and len(value) == 1 else value)
 
 
 def _of_text(value: object) -> Hint:

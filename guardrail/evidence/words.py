@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
+from unicodedata import normalize
 
 from .. import languages
 from ..text.folding import fold, lower
@@ -14,8 +15,9 @@ _MIN_ROOT = 3
 """What must be left once a plural `s` or a prefix is cut."""
 
 _LETTER = r"(?:[^\W_]|[\u064b-\u065f\u0670\u200c])"
-_TOKEN = re.compile(rf"({_LETTER}{{1,64}}+(?:[.,٫٬]\d{{1,32}}+){{0,12}}+|[,;:()|=،؛{{}}—–.!?؟\n])")
+_TOKEN = re.compile(rf"({_LETTER}{{1,64}}+(?:[.,٫٬]\d{{1,32}}+){{0,12}}+|[,;:()|=،؛{{}}—–.!?؟\n▲▼↑↓])")
 _ASCII_TOKEN = re.compile(r"([A-Za-z0-9]{1,64}+(?:[.,][0-9]{1,32}+){0,12}+|[,;:()|={}.!?\n])")
+_ACCENT = re.compile("[\u0300-\u036f]")
 _KEY_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z][0-9]+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
 
@@ -39,13 +41,18 @@ class _Stems(dict[str, str]):
             return word.lower()
         if len(self) >= _MAX_REMEMBERED:
             self.clear()
-        root = _cut_affixes(lower(fold(word).text))
+        root = _cut_affixes(_without_accents(lower(fold(word).text)))
         self[word] = found = _synonyms().get(root, root)
         return found
 
 
 stem: Callable[[str], str] = _Stems().__getitem__
 """A word without its case, its article and its regular ending."""
+
+
+def _without_accents(word: str) -> str:
+    """Keys are written without them. A short word keeps them, since "à" is not "a"."""
+    return word if word.isascii() or len(word) < _MIN_STEM else _ACCENT.sub("", normalize("NFD", word))
 
 
 def _cut_affixes(word: str) -> str:

@@ -14,11 +14,19 @@ Window = tuple[Decimal, Decimal]
 _MAX_CANDIDATES = 150
 """For one figure in one source. Past it, only the cells of records that the answer singles out are read."""
 _FLOAT_SLACK = 1e-9
+_ROUGH = 10
+"""A figure of fewer steps than this has one significant digit."""
 
-_HALF = Decimal("0.5")
+_ZERO, _HALF, _ONE = Decimal(0), Decimal("0.5"), Decimal(1)
 _ROUNDING = (_HALF, _HALF)
 # How far below and above the stated value a source may lie, in units of the last significant digit.
-_BOUNDS = {"over": (0, 1), "at_least": (_HALF, 1), "under": (1, 0), "at_most": (1, _HALF), "nearly": (1, _HALF)}
+_BOUNDS = {
+    "over": (_ZERO, _ONE),
+    "at_least": (_HALF, _ONE),
+    "under": (_ONE, _ZERO),
+    "at_most": (_ONE, _HALF),
+    "nearly": (_ONE, _HALF),
+}
 
 
 def window(figure: Figure, rounded: bool, value: Decimal | None = None, step: Decimal | None = None) -> Window:
@@ -76,10 +84,10 @@ def _compare(figure: Figure, cell: Cell, windows: list[Window]) -> Match | None:
             size = abs(number) * factor
             if size == stated:
                 return Match(cell, True, fault)
-            # A wrong unit on a value that only rounds to the figure is a coincidence, but a wrong currency is not.
-            if fault and not cell.measure.currencies:
+            # A wrong unit on a value that only rounds to the figure is a coincidence, but a wrong currency seldom is.
+            if fault and (not cell.measure.currencies or stated < _ROUGH * figure.step):
                 continue
             for low, high in windows:
                 if low <= size <= high:
-                    return Match(cell, False, fault)
+                    return Match(cell, False, fault, size)
     return None

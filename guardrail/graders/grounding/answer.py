@@ -5,11 +5,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from itertools import compress, count, pairwise
 from operator import attrgetter
 
 from ...evidence.cells import Cell
-from ...evidence.words import Tokens
+from ...evidence.words import Tokens, listed
 from ...figures import Figure, Reading, find_figures, read_hint
 from ...grader import Unchecked
 from ...limits import MAX_FIGURES
@@ -17,6 +18,7 @@ from ...text.folding import fold
 from ...text.segments import Unit, sentences, units
 
 _HYPHENATED = re.compile(r"(?:-[^\W\d]{2,3}){1,2}-")
+_SHORT_CODE = re.compile(r"[^\W\d]\w*+-.*+|[A-Z]{2,}+[0-9]{2,}+")
 _MAX_LABEL_NUMBER = 10
 _MAX_NEIGHBOURS = 12
 _DATA_BLOCK = re.compile(r"\s*[`~]+ *(?:json\w*|ya?ml|csv|tsv|xml|te?xt|plain\w*|markdown|md)?\s*\n", re.IGNORECASE)
@@ -43,6 +45,8 @@ class Match:
     exact: bool = True
     fault: str = ""
     """How the cell contradicts the claim all the same."""
+    unrounded: Decimal | None = None
+    """The cell's magnitude in the claim's terms, if the claim rounds it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -141,6 +145,8 @@ class Answer:
             and not _DATA_BLOCK.match(self.text, unit.start)
         ):
             return  # a program's constants, such as `LIMIT 20`, assert nothing
+        if figure.kind == "ordinal" and not listed("percentile").isdisjoint(self.words[last : last + 1]):
+            figure = replace(figure, kind="quantity")
         self.in_figure.update(range(first, last))
         header = self._header(sentence, first) if unit.kind == "row" else range(0)
         for end in figure.ends or (figure,):
@@ -202,7 +208,7 @@ class Answer:
 
 def _may_be_a_code(figure: Figure, text: str) -> bool:
     """OPS-78 looks like COVID-19. It is a claim only if the evidence has codes of its series."""
-    return figure.kind == "identifier" and figure.code[:1].isalpha() and "-" in text[figure.start : figure.end]
+    return figure.kind == "identifier" and bool(_SHORT_CODE.fullmatch(text, figure.start, figure.end))
 
 
 def _paired(figures: list[Figure], text: str) -> list[Figure]:

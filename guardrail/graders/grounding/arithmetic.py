@@ -77,7 +77,7 @@ class Arithmetic:
             self._binder.effort.spend(len(every))
             results = [each for each in every if abs(each.value - size) <= reach]
             near.update(round(result.value / step) for result in results)
-            if len(near) > max(tolerated, _FEW_RESULTS if not position or tried <= _FEW_FORMULAS else 1):
+            if len(near) > tolerated and len(near) > (_FEW_RESULTS if not position or tried <= _FEW_FORMULAS else 1):
                 return None
             if hits := [result for result in results if low <= result.value <= high]:
                 return min(hits, key=lambda hit: abs(hit.value - size))
@@ -90,16 +90,21 @@ class Arithmetic:
             yield map(formulas.mean, filter(_is_several, [operands.alike]))
         else:
             yield _pairs(operands.in_sentence, kind, direction)
+        yield _pairs(operands.unrounded, kind, direction)
         yield chain(formulas.runs(operands.alike), elapsed.in_answer(binding))
         yield chain(_pairs(operands.quoted, kind, direction), formulas.complements(operands.quoted, kind))
 
     def _in_evidence(self, binding: Binding, operands: Operands) -> Iterator[Family]:
         kind, alike, groups = operands.kind, operands.alike, operands.groups
         direction = signs.direction_of(self._binder.answer, binding.claim)
+        yield _pairs(operands.compared, kind, direction)
         sums = [formulas.total(group) for group in groups]
         yield map(formulas.mean, groups) if _is_mean(binding) else sums
         quoted = chain(alike, _as_terms(chain(formulas.runs(alike), _differences(alike)), kind))
         yield formulas.multiples(quoted, operands.multipliers)
+        if kind not in ("number", "percent"):
+            yield _pairs_within([[term for term in terms if term.kind == kind] for terms in operands.records], kind, 0)
+        yield filter(_is_of_kindred_fields, _pairs_within(operands.records, kind, direction))
         yield _pairs_within(operands.records, kind, direction)
         held = [term for record in operands.records for term in record]
         yield chain(
@@ -140,6 +145,12 @@ def _adds_unlike_things(formula: Formula) -> bool:
 
 def _is_of_one_field(formula: Formula) -> bool:
     return len({term.cell and term.cell.field for term in formula.terms}) == 1
+
+
+def _is_of_kindred_fields(formula: Formula) -> bool:
+    """Such as `requests_used` and `requests_limit`."""
+    one, other = (term.cell.name.core if term.cell else frozenset() for term in formula.terms)
+    return one != other and not one.isdisjoint(other)
 
 
 def _has_period(binding: Binding) -> bool:

@@ -47,6 +47,17 @@ class Binder:
         self.mentions.add_figures()
         self.layout = Layout(answer)
         self.columns = Columns(documents)
+        self._paired = set(map(answer.sentence_at, answer.positions(listed("respectively"))))
+
+    def counterpart(self, claim: Claim) -> Name | None:
+        """The name in the same place of its series as the claim, in a sentence that says "respectively"."""
+        sentence = claim.sentence
+        if sentence not in self._paired:
+            return None
+        alike = [other for other in self.answer.neighbours(claim) if not other.is_name]
+        names = self.mentions.individuals(sentence)
+        is_series = not claim.is_name and len(names) == len(alike) + 1 > 1
+        return names[sum(other.first < claim.first for other in alike)] if is_series else None
 
     def asked(self, claim: Claim) -> list[Name]:
         """The record that the user asked about, if the answer names none and opens with this figure."""
@@ -71,6 +82,9 @@ class Binding:
         """The names around the claim, the nearest first."""
         self._best: dict[Field, list[Cell]] = {}
         self._named_fields: list[Field] | None = None
+        if name := binder.counterpart(claim):
+            self.scopes, self.in_clause, self.in_sentence = [[name]], 1, 1
+            return
         turn = None if claim.header else binder.layout.turn(clause)
         if not claim.header:
             self._add_scopes(
@@ -78,7 +92,7 @@ class Binding:
             )
         self.in_clause = self.in_sentence = len(self.scopes)
         """How many of the scopes lie within its clause, and within its sentence."""
-        if turn is None:
+        if turn is None and not (claim.is_name and binder.layout.has_own_subject(claim, clause)):
             self._look_further()
 
     def _look_further(self) -> None:

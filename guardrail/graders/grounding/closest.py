@@ -32,11 +32,12 @@ def closest(claim: Claim, documents: list[Document]) -> Cell | None:
 
 
 def in_series(code: str, documents: list[Document]) -> Cell | None:
-    """A field's code with the same letters and other digits."""
+    """A code with the same letters and other digits. In prose it must be as long, and have no hyphen."""
     letters = code.rstrip(digits)
     for document in documents:
         alike = (spots for held, spots in _codes(document) if held != letters and held.rstrip(digits) == letters)
-        if cell := next((cell for spots in alike for cell in document.cells(spots[:1]) if not cell.in_prose), None):
+        cells = (cell for spots in alike for cell in document.cells(spots[:1]))
+        if cell := next((cell for cell in cells if not cell.in_prose or len(cell.shown) == len(code)), None):
             return cell
     return None
 

@@ -23,6 +23,7 @@ _PERIODS = ("day", "week", "month", "year")
 _VAGUE = 2
 """Up to this, a number in words that is nowhere in the evidence is still usually prose: "the two sides"."""
 _SMALL = 10
+_SCALES = [[low, high] for low in (0, 1) for high in (5, 10, 100)]
 
 
 class Count(NamedTuple):
@@ -84,6 +85,8 @@ def is_prose(binding: Binding, lists: list[Count], partial: bool) -> bool:
     is_list_named = any(count.is_named for count in lists)
     if _may_count(claim) and not is_list_named and _announces_items(binding.binder.answer, claim, partial):
         return True
+    if _is_base_of_a_rate(binding.binder.answer, claim) or _ends_a_scale(binding):
+        return True
     if not figure.spelled or figure.kind not in ("quantity", "ordinal") or figure.unit:
         return False
     if figure.value > (_SMALL if claim.matches else _VAGUE) or binding.names_an_amount():
@@ -91,6 +94,23 @@ def is_prose(binding: Binding, lists: list[Count], partial: bool) -> bool:
     counts_a_part = binding.in_sentence > 0
     can_be_named = claim.text.isascii()  # keys are usually English, so a noun in another script names no list
     return counts_a_part or not lists or (can_be_named and not is_list_named)
+
+
+def _is_base_of_a_rate(answer: Answer, claim: Claim) -> bool:
+    """Such as the first figure of "1 USD = 0.86 EUR"."""
+    figure = claim.figure
+    others = (other.figure for other in answer.neighbours(claim) if other.matches and other.figure.kind == "money")
+    is_one = figure.kind == "money" and figure.value == 1
+    return is_one and any(other.currencies.isdisjoint(figure.currencies) for other in others)
+
+
+def _ends_a_scale(binding: Binding) -> bool:
+    """Such as "rate us from 1 to 5"."""
+    claim = binding.claim
+    if not claim.in_range or claim.figure.kind != "quantity" or listed("scales").isdisjoint(binding.label.near):
+        return False
+    ends = [claim, *(other for other in binding.binder.answer.neighbours(claim) if other.first == claim.first)]
+    return not claim.figure.unit and sorted(end.figure.value for end in ends) in _SCALES
 
 
 def _echoes_question(binding: Binding) -> bool:

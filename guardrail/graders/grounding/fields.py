@@ -14,6 +14,7 @@ from .options import Aliases
 
 _REACH = 10
 """How many words a label may stand from its figure."""
+_MAX_LINKS = 3
 _LINKS = frozenset(":=(—–")
 
 
@@ -55,7 +56,7 @@ class Fields:
         is_attribute = bool(after or claim.figure.unit) and words[claim.first - 1] in listed("determiners")
         before = [] if own or is_attribute else self._before(claim, clause)
         if not after and not own and not any(map(self.with_word, before)):
-            after = self._after(claim, clause, listed("attributives"))
+            after = self._after(claim, clause, listed("attributives", "auxiliaries"))
             is_named_after = any(map(self.with_word, after))
         heads = [*own, *after] if is_named_after else before[:1]
         return Label(heads, frozenset((*before, *own, *after)), near)
@@ -98,9 +99,12 @@ class Fields:
     def _after(self, claim: Claim, clause: range, links: frozenset[str]) -> list[str]:
         """The noun that a figure counts: "12 open tickets", "23 g of protein"."""
         words, found = self._answer.words, list[str]()
-        for at in range(claim.last, min(clause.stop, claim.last + 3)):
+        start = claim.last
+        while start + 1 < min(clause.stop, claim.last + _MAX_LINKS) and {words[start], words[start + 1]} <= links:
+            start += 1
+        for at in range(start, min(clause.stop, start + 3)):
             word = words[at]
-            if at == claim.last and (word in links or word == "("):
+            if at == start and (word in links or word == "("):
                 continue
             if not word[:1].isalnum() or word in listed("fillers", "separators") or at in self._answer.in_figure:
                 break

@@ -99,7 +99,8 @@ def of_pair(one: Term, other: Term, kind: str, direction: int) -> Iterator[Formu
         return
     if kind == "percent":
         if is_alike:
-            yield from _percentages(*sorted((one, other), key=lambda term: abs(term.value)), direction)
+            low, high = sorted((one, other), key=lambda term: abs(term.value))
+            yield from _percentages(low, high, direction)
     elif "percent" in kinds:
         base, rate = (one, other) if other.kind == "percent" else (other, one)
         if base.kind in (kind, "number"):

@@ -32,6 +32,11 @@ class Layout:
             return None
         return next(at for at, word in enumerate(words, clause.start) if word in listed("contrasts"))
 
+    def has_own_subject(self, claim: Claim, clause: range) -> bool:
+        """Whether a later clause turns to the reader or the writer: "and you are done by 5pm"."""
+        lead = self._answer.words[clause.start : claim.first]
+        return clause.start > claim.sentence.first and not listed("speakers").isdisjoint(lead[:3])
+
     def scopes(self, claim: Claim) -> Iterator[list[range]]:
         """The rest of a claim's sentence, as groups of word ranges of equal rank, the nearest group first."""
         sentence = claim.sentence

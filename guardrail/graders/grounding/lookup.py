@@ -11,7 +11,7 @@ from ...evidence.index import MIN_ID
 from ...evidence.tree import Node
 from ...evidence.words import split_key
 from ...figures import Figure, Moment
-from . import amounts, signs
+from . import amounts, measures, signs
 from .answer import Answer, Claim, Match
 from .effort import Effort
 
@@ -20,6 +20,7 @@ _UNIX_TIMES = ((3e8, 4e9), (3e11, 4e12))
 _WHOLE = r"(?<![^\W_])(?<!\d[.,:/]){}(?![^\W_])(?![.,:/]\d)"
 """Not inside a longer word, number or timestamp."""
 _MAX_TEXT = 5_000
+_SHORT_FORM = re.compile(r"v?[0-9]++\.[0-9]++|(?=.*[a-f])[0-9a-f]{7,}+")
 _DIGITS = re.compile(r"[0-9]+")
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -52,10 +53,13 @@ class Lookup:
             cells = self._moments(figure) if figure.moments else self._codes(figure) if figure.code else []
             if found := self._amounts(claim) or self._parts(claim) or self._scaled_by_a_note(claim):
                 return [*map(Match, cells), *found]
-        return [Match(cell) for cell in cells or self._verbatim(claim)]
+        return [Match(cell) for cell in cells or self._verbatim(claim) or self._shortened(claim)]
 
     def _amounts(self, claim: Claim) -> list[Match]:
         found = amounts.find(claim.figure, self._documents, self._rounded, self._named)
+        if claim.figure.kind == "quantity" and not claim.figure.unit and claim.last < claim.sentence.last:
+            noun = self._answer.written[claim.last]
+            found = [match for match in found if not noun.islower() or measures.may_count(noun, match.cell)]
         for match in found:
             match.fault = match.fault or signs.fault(self._answer, claim, match.cell)
         return found
@@ -135,6 +139,17 @@ class Lookup:
         self._effort.spend(sum(len(document.index.tree.strings) for document in likely))
         pattern = re.compile(_WHOLE.format(re.escape(claim.text)), re.IGNORECASE)
         return [cell for document in likely if (cell := document.holds_text(pattern))][:1]
+
+    def _shortened(self, claim: Claim) -> list[Cell]:
+        """A version without its last part, or the start of a hash."""
+        if not _SHORT_FORM.fullmatch(claim.text):
+            return []
+        start = claim.text.upper().lstrip("V") + "." * ("." in claim.text)
+        for document in self._documents:
+            self._effort.spend(len(codes := document.index.codes))
+            if longer := next((code for code in codes if code.startswith(start)), None):
+                return document.cells(codes[longer][:1])
+        return []
 
 
 def _has_month_and_day(year: Cell, moment: Moment) -> bool:

@@ -1,16 +1,19 @@
 """How a stored number reads as the kind of figure that an answer gives: its scale, unit and currency."""
 
+import re
 from decimal import Decimal
 
 from ...evidence.cells import Cell
 from ...evidence.hints import Measure
 from ...evidence.index import Index
-from ...evidence.words import listed
+from ...evidence.names import name_of
+from ...evidence.words import listed, phrase, stem
 from ...figures import Figure, Unit
 
 ONE = Decimal(1)
 
 _PERCENT = Unit("percent", "ratio", Decimal("0.01"))
+_PERCENT_SIGN = re.compile("[%٪]")
 _RIALS_IN_A_TOMAN = Decimal(10)
 _MAX_FRACTION = 3
 """A larger number is not read as a fraction: 5.3 is 5.3%, and never 530%."""
@@ -35,8 +38,8 @@ def ways(figure: Figure, cell: Cell) -> list[Way]:
     scales = _scales(measure, may_copy=True)
     if unit and measure.own.unit:
         return [(scale * factor, fault) for scale in scales for factor, fault in _in_unit(unit, measure.own.unit)]
-    if unit and held and held.spelled and cell.in_prose:
-        return []  # the "two" of "two eyes" is no length
+    if unit and held and cell.in_prose and (held.spelled or cell.counts_something):
+        return []  # the number in "two eyes" or "3 boxes" is no length
     if unit and measure.shared.unit and measure.shared.unit.dimension == unit.dimension:
         scales += [factor for factor, _ in _in_unit(unit, measure.shared.unit)]
     return [(scale, "") for scale in scales]
@@ -66,9 +69,16 @@ def is_comparable(figure: Figure, cell: Cell) -> bool:
     if not cell.is_amount and (figure.kind != "quantity" or figure.unit):
         return False
     is_rate = cell.measure.own.unit or not cell.name.words.isdisjoint(listed("ratios", "changes"))
-    if figure.kind == "percent" and cell.name.is_money and not is_rate:
+    if figure.kind == "percent" and cell.name.is_money and not is_rate and not 0 < cell.value < _SURE_FRACTION:
         return False
     return any(not fault for _, fault in ways(figure, cell))
+
+
+def may_count(noun: str, cell: Cell) -> bool:
+    """Whether a cell may say how many there are of something. A price or a percentage does not."""
+    own = cell.measure.own
+    is_measured = own.currencies or (own.unit and own.unit.name == "percent")
+    return not is_measured or not name_of((noun,)).is_count or stem(noun) in cell.name.words
 
 
 def _scales(measure: Measure, may_copy: bool) -> list[Decimal]:
@@ -84,7 +94,8 @@ def _scales(measure: Measure, may_copy: bool) -> list[Decimal]:
 def _as_money(figure: Figure, cell: Cell, measure: Measure) -> list[Way]:
     held, unit = measure.currencies, measure.own.unit
     if not measure.own.currencies:
-        if unit and (unit.dimension == "ratio" or not cell.name.is_money):
+        is_price = cell.name.is_money or measure.own.scale < ONE  # cents for each unit
+        if unit and (unit.dimension == "ratio" or not is_price):
             return [_wrong_unit(unit.name, "money")]
         if _is_count(cell) or (cell.figure and not cell.in_prose and cell.name.core & listed("dates")):
             return []
@@ -111,7 +122,7 @@ def _as_ratio(stated: Unit, cell: Cell, measure: Measure) -> list[Way]:
         return _in_unit(stated, held)
     if measure.own.currencies:
         return [_wrong_unit(_currency(measure.own.currencies), stated.name)]
-    if stated.name == "percent" and _is_count(cell):
+    if stated.name == "percent" and (_is_count(cell) or _is_plain_prose(cell)):
         return []
     if size > _MAX_FRACTION or (size == int(size) and (size > 1 or cell.in_prose)):
         return [_AS_STORED]
@@ -133,6 +144,13 @@ def _in_unit(stated: Unit, held: Unit) -> list[Way]:
 def _is_count(cell: Cell) -> bool:
     counts = cell.counts_something if cell.in_prose else cell.name.is_count or cell.name.is_identity
     return counts and cell.value == int(cell.value)
+
+
+def _is_plain_prose(cell: Cell) -> bool:
+    """Whether a whole number stands in a sentence that speaks of no rate."""
+    if not cell.in_prose or cell.is_key or cell.value != int(cell.value) or not cell.is_embedded:
+        return False
+    return not _PERCENT_SIGN.search(text := cell.sentence()) and listed("ratios", "shares").isdisjoint(phrase(text))
 
 
 def _wrong_unit(held: str, stated: str) -> Way:

@@ -13,7 +13,7 @@ from ...evidence.names import Named, Names, Phrase
 from ...evidence.tree import Entry, Field, Node
 from ...evidence.words import listed
 from ...figures import Moment, month_of
-from .answer import Answer, Claim
+from .answer import Answer, Claim, Sentence
 
 _ARGUMENT = "(argument)"
 """Starts the field of a name that a record has only from the call that fetched it."""
@@ -70,6 +70,11 @@ class Mentions:
         if apart_from:
             return [name for first, last, name in found if last <= apart_from.first or first >= apart_from.last]
         return [name for _, _, name in found]
+
+    def individuals(self, sentence: Sentence) -> list[Name]:
+        """The names in a sentence that each belong to one record, in order."""
+        names = dict.fromkeys(self.within(range(sentence.first, sentence.last)))
+        return [name for name in names if name.is_proper and len(name.records) == 1]
 
     def add_figures(self) -> None:
         """Add the dates and ids, once each claim has its matches."""

@@ -11,7 +11,7 @@ from ...figures import Figure
 from . import counts, measures
 from .answer import Claim
 from .binding import Binding
-from .formulas import Term
+from .formulas import Term, total
 
 _MAX_QUOTED = 10
 _MAX_FIELDS = 12
@@ -56,6 +56,20 @@ class Operands:
         self.quoted = [term for _, term in near]
         self.in_sentence = [term for claim, term in near if claim.sentence is binding.claim.sentence]
         self.alike = [term for term in self.quoted if term.kind == self.kind]
+        precise = [_unrounded(claim, term) for claim, term in near if claim.sentence is binding.claim.sentence]
+        self.unrounded = precise if precise != self.in_sentence else []
+        """The sentence's figures as the source holds them, if it rounds any."""
+
+    @cached_property
+    def compared(self) -> list[Term]:
+        """One field of the two records that the sentence names, or of the one that it names and of its whole list."""
+        columns = self._binder.columns
+        names = self._binder.mentions.individuals(self._binding.claim.sentence)[:3]
+        cells = [cell for field in self.fields[:1] for name in names for cell in columns.named(field, name)]
+        if len(cells) == len(names) == 1 and self.kind == "percent" and columns.size(cells[0].field) <= _MAX_SUMMED:
+            [part], rows = self.terms(cells), self.terms(columns.beside(cells[0]))
+            return [part, total(rows).as_term(part.kind)] if len(rows) > 1 else []
+        return self.terms(cells) if len(cells) == len(names) == 2 else []
 
     @cached_property
     def fields(self) -> list[Field]:
@@ -98,10 +112,11 @@ class Operands:
 
     @cached_property
     def multipliers(self) -> list[Term]:
-        """How many there are of something: other numbers in the answer, and the lengths of short lists."""
+        """How many there are of something: other numbers in the answer or the question, and the lengths of short lists."""
         sizes = {size for document in self._binder.documents for _, size in counts.collections(document)}
         lengths = [Term(Decimal(size), str(size), "number") for size in sorted(sizes)[:_MAX_LIST_SIZES]]
-        return [*(term for term in self.quoted if term.kind not in ("money", "percent", self.kind)), *lengths]
+        stated = (term for term in (*self.quoted, *self.requested) if term.kind not in ("money", "percent", self.kind))
+        return [*stated, *lengths]
 
     @cached_property
     def requested(self) -> list[Term]:
@@ -120,6 +135,11 @@ def _term(cell: Cell, wanted: str) -> Term:
     return Term(
         cell.value * own.scale, cell.shown, own.unit.name if own.unit else "money" if is_money else "number", cell
     )
+
+
+def _unrounded(claim: Claim, term: Term) -> Term:
+    size = next((match.unrounded for match in claim.matches if match.cell is term.cell), None)
+    return term._replace(value=size.copy_sign(term.value), text=term.cell.shown) if size and term.cell else term
 
 
 def _position(pair: tuple[Claim, Term]) -> int:

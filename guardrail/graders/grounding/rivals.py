@@ -18,6 +18,8 @@ from .mentions import Name
 
 _MAX_RIVALS = 8
 _MAX_LOOSE_LABEL = 3
+_MAX_STATUS_LINE = 200
+"""In a longer text, the words around a bare number do not say what it counts."""
 _MAX_TARGET_VALUES = 2
 """A record that was fetched twice may have two values, and still be clearly named."""
 
@@ -28,7 +30,12 @@ def rival(binding: Binding, cell: Cell) -> Cell | None:
         return _for_a_code(binding, cell) if claim.figure.kind == "identifier" else None
     if cell.in_prose:
         return _in_other_field(binding, cell) or _in_same_text(binding, cell)
-    return _in_other_record(binding, cell) or _in_other_field(binding, cell) or _in_named_record(binding, cell)
+    return (
+        _in_other_record(binding, cell)
+        or _in_other_field(binding, cell)
+        or _in_twin_field(binding, cell)
+        or _in_named_record(binding, cell)
+    )
 
 
 def null_field(binding: Binding, cell: Cell | None = None) -> Field | None:
@@ -116,11 +123,31 @@ def _in_other_field(binding: Binding, cell: Cell) -> Cell | None:
         if field == cell.field or not support < shared or shared & label.tight <= support or binding.is_computed(field):
             continue
         other = _beside(binding, cell, field) or (_elsewhere(binding, cell, field) if field in named else None)
-        if other:
+        if other and not _lacks_the_unit(binding.claim, cell, other):
             # In "the price fell from 79 to 59", the price has its value, and 79 is something else.
             clauses = map(binder.layout.clause, _quoting(binding, other))
             is_given = any(shared.issubset(binder.answer.words[each.start : each.stop]) for each in clauses)
             return None if is_given else other
+    return None
+
+
+def _lacks_the_unit(claim: Claim, cell: Cell, other: Cell) -> bool:
+    """Whether only this cell is measured as the claim is. "A 30-year loan" is about the term, not the loan's amount."""
+    unit, held = claim.figure.unit, cell.measure.own.unit
+    is_measured = unit and held and unit.dimension == held.dimension != "ratio"
+    return bool(is_measured) and not other.measure.own.unit and (other.name.is_money or other.name.is_count)
+
+
+def _in_twin_field(binding: Binding, cell: Cell) -> Cell | None:
+    """The same key in the dict beside this one, if the clause names only that dict: `control` and `variant`."""
+    node, near = cell.node, binding.label.near
+    if not node.outer or not node.parent or name_of((node.key,)).words & near or binding.is_computed():
+        return None
+    for key, value in islice(node.parent.entries(), MAX_CELLS):
+        words = name_of((key,)).words
+        if isinstance(value, dict) and cell.key in value and words and words <= binding.label.tight:
+            others = binding.binder.columns.inside((*node.prefix[:-1], key, cell.key), cell.lineage[0])
+            return others[0] if others and _is_same_sort(binding, cell, others[0]) else None
     return None
 
 
@@ -176,7 +203,8 @@ def _in_same_text(binding: Binding, cell: Cell) -> Cell | None:
     """In a short text, a figure of the same sort that has the claim's label, when this one has another."""
     claim, label = binding.claim, binding.label
     is_bare = claim.figure.kind == "quantity" and not claim.figure.unit
-    if not cell.figure or not label.tight or is_bare or binding.is_computed():
+    is_status_line = cell.document.index.tree.is_scalar and len(cell.text) <= _MAX_STATUS_LINE
+    if not cell.figure or not label.tight or (is_bare and not is_status_line) or binding.is_computed():
         return None
     labels = {other: words - listed("fillers") for other, words in cell.neighbours()}
     own = next((words for other, words in labels.items() if other.figure is cell.figure), frozenset())

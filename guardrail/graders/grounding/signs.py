@@ -1,8 +1,11 @@
 """Check that a figure's sign, and the direction that its sentence gives it, agree with its source."""
 
 from collections.abc import Sequence
+from decimal import Decimal
+from itertools import islice
 
 from ...evidence.cells import Cell
+from ...evidence.nodes import Entry
 from ...evidence.words import listed, phrase
 from .answer import Answer, Claim
 
@@ -10,6 +13,7 @@ _REACH = 7
 _LEVEL_REACH = 3
 """How near "to" or "from" must be to make a percentage a level. For other figures, any distance will do."""
 _MAX_TREND_CHARS = 20
+_MAX_SIBLINGS = 50
 _STOPS = frozenset(",;|،؛")
 _NEGATIVE = "The source's value is negative."
 
@@ -33,7 +37,7 @@ def fault(answer: Answer, claim: Claim, cell: Cell) -> str:
 
 
 def direction_of(answer: Answer, claim: Claim, subject: frozenset[str] = frozenset()) -> int:
-    """1 if the answer calls a figure a rise, -1 if a fall, else 0. What precedes its subject is about something else."""
+    """1 if the answer calls a figure a rise, -1 if a fall, else 0. Words before its subject are not read."""
     before, after = answer.before(claim, _REACH), answer.after(claim, _REACH)
     return _direction(before, after, claim.figure.kind == "percent", subject)
 
@@ -57,8 +61,18 @@ def _unsigned_fault(answer: Answer, claim: Claim, cell: Cell) -> str:
     sentence, header = claim.sentence, claim.header
     words = answer.words[sentence.first : sentence.last] + answer.words[header.start : header.stop]
     is_said = claim.figure.sign == "()" or not listed("falls", "outflows").isdisjoint(words)
-    is_movement = claim.figure.kind == "money" and not cell.name.core.isdisjoint(listed("movements"))
-    return "" if is_said or is_movement or _may_be_a_fall(cell) else _NEGATIVE
+    is_money = claim.figure.kind == "money" or (claim.figure.kind == "quantity" and bool(cell.measure.currencies))
+    is_movement = is_money and not cell.name.core.isdisjoint(listed("movements"))
+    return "" if is_said or is_movement or _may_be_a_fall(cell) or _is_spending(claim, cell) else _NEGATIVE
+
+
+def _is_spending(claim: Claim, cell: Cell) -> bool:
+    """Whether a price is one of several that are all negative, as a statement lists what was spent."""
+    holder = cell.node.parent if isinstance(cell.node, Entry) else cell.node
+    if claim.figure.kind != "money" or not holder or not cell.name.words.isdisjoint(listed("changes")):
+        return False
+    numbers = [value for _, value in islice(holder.entries(), _MAX_SIBLINGS) if type(value) in (int, float, Decimal)]
+    return len(numbers) > 2 and max(numbers) < 0
 
 
 def _held_direction(answer: Answer, claim: Claim, cell: Cell) -> int:

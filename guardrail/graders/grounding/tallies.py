@@ -24,11 +24,14 @@ def add(answer: Answer, fields: Fields) -> None:
 
 def _read(answer: Answer, fields: Fields, at: int) -> Claim | None:
     is_two = answer.words[at] in listed("twos")
-    noun, *rest = [*answer.words[at + 1 + is_two : at + 3 + is_two], "", ""]
-    if at in answer.in_figure or rest[0] in listed("partitives") or rest[0][:1].isdigit():
+    noun, following = [*answer.words[at + 1 + is_two : at + 3 + is_two], "", ""][:2]
+    if at in answer.in_figure or following in listed("partitives") or following[:1].isdigit():
         return None
     if not any(name_of(field).is_count or fields.is_alias(noun) for field in fields.with_word(noun)):
         return None
+    is_rate = not answer.in_figure.isdisjoint((at - 1, at - 2)) and answer.words[at - 1].isalnum()
+    if is_rate and answer.words[at - 1] not in listed("separators", "weak_separators"):
+        return None  # "2 tablets a dose"
     sentence = answer.sentence_at(at)
     if not any(claim.figure.kind == "quantity" and claim.last <= at for claim in sentence.claims[:_MAX_SERIES]):
         return None
