@@ -10,7 +10,7 @@ from ..runs.display import describe_run, describe_suite
 from ..runs.running import Options, Runner
 from ..runs.session import evaluate
 from ..suites.configuration import FILE_NAME, find_configuration
-from ..terminal import AllowUncheckedOption, JsonOption, PolicyOption, console, print_json
+from ..terminal import AllowUncheckedOption, HtmlOption, JsonOption, PolicyOption, console, print_json
 
 
 def eval(
@@ -28,11 +28,12 @@ def eval(
     ] = None,
     update: Annotated[bool, typer.Option("--update", help="Rewrite the baselines from this run.")] = False,
     output: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write the results.")] = Path("evals/results"),
+    html: HtmlOption = None,
 ) -> None:
     """Run the configured suites and gates."""
     options = Options(policy, live, cases or (), update, max_cost, allow_unchecked)
     runner, human = Runner(config or find_configuration(Path.cwd()), options), console(stderr=as_json)
-    run = evaluate(runner, suites or (), output, lambda suite: human.print(describe_suite(suite)))
+    run = evaluate(runner, suites or (), output, html, lambda suite: human.print(describe_suite(suite)))
     human.print()
     human.print(describe_run(run))
     human.print(f"results: {printable(str(output / 'latest'))}.json, .md, .xml and .html")

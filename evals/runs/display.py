@@ -8,7 +8,7 @@ from groundwire import Finding, Verdict
 
 from ..diagnostics import diagnose, printable
 from ..suites.listing import first
-from .formatting import describe_change, dollars, label, number, percent
+from .formatting import describe_change, dollars, grouped, label, percent
 from .records import CaseRecord, RunRecord, SuiteRecord
 
 _STYLES = {"pass": "bold green", "warning": "bold yellow", "skipped": "dim"}
@@ -42,11 +42,8 @@ def _remarks(suite: SuiteRecord) -> Iterator[str]:
     """Each opens with a word of ours, because CI runners obey lines that open with their own marks."""
     yield from first([f"error: {line}" for line in suite.reason.splitlines()], _MOST_LINES)
     yield from (f"gate failed: {gate.name} {gate.detail}" for gate in suite.gates if not gate.passed)
-    groups: dict[str, list[str]] = {}
-    for name, value in suite.metrics.items():
-        group, dot, member = name.partition(".")
-        groups.setdefault(group if dot else "metrics", []).append(f"{member or name} {number(value)}")
-    yield from (f"{group}: {', '.join(members)}" for group, members in groups.items())
+    for group, members in grouped(suite.metrics).items():
+        yield f"{group}: {', '.join(map(' '.join, members.items()))}"
     yield from first([f"baseline: {describe_change(change)}" for change in suite.changes], _MOST_LINES)
     misses = [f"{case.status} {case.name}: {case.detail}" for case in suite.misses]
     yield from first(misses, _MOST_LINES if suite.blocks else _MOST_TOLERATED)

@@ -1,6 +1,7 @@
 """Figures and labels as every output words them."""
 
 import math
+from collections import defaultdict
 
 from ..rates import wilson
 from .records import Change, SuiteRecord
@@ -39,6 +40,15 @@ def traits(suite: SuiteRecord) -> list[str]:
 def label(suite: SuiteRecord) -> str:
     """What the suite's name does not already say."""
     return ", ".join(trait for trait in traits(suite) if trait != suite.name)
+
+
+def grouped(metrics: dict[str, float | None]) -> dict[str, dict[str, str]]:
+    """`recall.search` is the member `search` of the group `recall`. Plain names make up the group `metrics`."""
+    groups = defaultdict[str, dict[str, str]](dict)
+    for name, value in metrics.items():
+        group, dot, member = name.partition(".")
+        groups[group if dot else "metrics"][member or name] = number(value)
+    return groups
 
 
 def describe_change(change: Change) -> str:

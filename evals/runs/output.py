@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from pathlib import Path
 
 from groundwire import Guard
@@ -16,6 +17,9 @@ from .junit import junit
 from .markdown import markdown
 from .records import RunRecord, Totals
 
+_CHEAP_SECONDS = 0.02
+_REST = 20
+"""After a dearer checkpoint, the next one waits this many times as long as it took."""
 _OPENINGS = {
     "latest.json": re.compile(r'\{\s*"version": ?\d+,\s*"groundwire":'),
     "latest.md": re.compile(r"## groundwire eval: "),
@@ -35,11 +39,11 @@ def read_run(path: Path) -> RunRecord:
 class Output:
     """Made before the run, so that a file which must not be overwritten is found before anything is spent."""
 
-    def __init__(self, folder: Path, title: str, guard: Guard) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, html: Path | None, title: str, guard: Guard) -> None:
+        self._folder, self._next_checkpoint = folder, 0.0
         for name, opening in _OPENINGS.items():
             _refuse_foreign_file(folder / name, opening)
-        self._report = Report(folder / "latest.html", title, guard)
+        self._reports = [Report(path, title, guard) for path in (folder / "latest.html", html) if path]
         try:
             self.history: list[Totals] = read_run(folder / "latest.json").history
         except InputError:
@@ -49,17 +53,23 @@ class Output:
         if not case.scored:
             return
         check = Check(case.name, case.status == "pass", case.detail)
-        if case.result is None:
-            self._report.add_check(check, suite=suite)
-        else:
-            is_unchecked = case.status == case.result.verdict.status == "unchecked"
-            self._report.add(case.result, suite=suite, case=None if is_unchecked else check)
+        for report in self._reports:
+            if case.result is None:
+                report.add_check(check, suite=suite)
+            else:
+                is_unchecked = case.status == case.result.verdict.status == "unchecked"
+                report.add(case.result, suite=suite, case=None if is_unchecked else check)
 
     def checkpoint(self, run: RunRecord) -> None:
-        write_atomically(self._folder / "latest.json", json.dumps(run.to_dict(), ensure_ascii=False, indent=1) + "\n")
+        """Save the run so far. A large one is saved less often, or saving would outweigh it and skew its latencies."""
+        if time.monotonic() >= self._next_checkpoint:
+            began = time.thread_time()
+            self._write_json(run)
+            effort = time.thread_time() - began
+            self._next_checkpoint = time.monotonic() + _REST * effort if effort > _CHEAP_SECONDS else 0.0
 
     def write(self, run: RunRecord) -> None:
-        self.checkpoint(run)
+        self._write_json(run)
         write_atomically(self._folder / "latest.md", markdown(run))
         write_atomically(self._folder / "latest.xml", junit(run))
         ran = [suite for suite in run.suites if suite.status != "skipped"]
@@ -74,11 +84,13 @@ class Output:
             for suite in ran
             if suite.blocks and suite.status != "fail"
         ]
-        self._report.write(
-            gates=gates,
-            suites=[Rate(suite.name, suite.passed, suite.total, label(suite)) for suite in ran],
-            runs=[Rate(f"{past.started:%Y-%m-%d %H:%M}", past.passed, past.total) for past in run.history],
-        )
+        suites = [Rate(suite.name, suite.passed, suite.total, label(suite)) for suite in ran]
+        runs = [Rate(f"{past.started:%Y-%m-%d %H:%M}", past.passed, past.total) for past in run.history]
+        for report in self._reports:
+            report.write(gates=gates, suites=suites, runs=runs)
+
+    def _write_json(self, run: RunRecord) -> None:
+        write_atomically(self._folder / "latest.json", json.dumps(run.to_dict(), ensure_ascii=False, indent=1) + "\n")
 
 
 def _refuse_foreign_file(path: Path, opening: re.Pattern[str]) -> None:

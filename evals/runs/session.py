@@ -18,10 +18,10 @@ _MOST_RUNS = 48
 
 
 def evaluate(
-    runner: Runner, wanted: Sequence[str], folder: Path, on_suite: Callable[[SuiteRecord], object]
+    runner: Runner, wanted: Sequence[str], folder: Path, html: Path | None, on_suite: Callable[[SuiteRecord], object]
 ) -> RunRecord:
     names, context = choose_suites(runner.configuration, wanted), runner.context
-    output = Output(folder, context.folder.resolve().name, context.guard)
+    output = Output(folder, html, context.folder.resolve().name, context.guard)
     run = RunRecord(
         groundwire=version("groundwire"),
         started=datetime.now(UTC).replace(microsecond=0),

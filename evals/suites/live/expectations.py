@@ -49,6 +49,9 @@ class Expectations(Settings):
         merged["tools"] = tuple(tool for tool in merged["tools"] if tool not in self.forbidden_tools)
         return self.model_copy(update=merged)
 
+    def named_tools(self) -> set[str]:
+        return {*self.tools, *self.forbidden_tools, *(argument.rpartition(".")[0] for argument in self.read_only_sql)}
+
     def missing(self, verdict: Verdict) -> Iterator[str]:
         """What the answer should have said."""
         answer = verdict.answer or ""

@@ -50,7 +50,8 @@ def _of_arm(cases: Sequence[Case]) -> Figures:
     yield "pass_rate", _pass_rate(cases)
     if any(case.result and "grounding" in case.result.verdict.graders for case in cases):
         yield "grounded", fmean(map(is_grounded, cases))
-    yield "p95_latency", percentile((case.latency or 0 for case in cases), 95)
+    for percent in (50, 95):
+        yield f"p{percent}_latency", percentile((case.latency or 0 for case in cases), percent)
 
 
 def _of_difference(without: Sequence[Case], with_guard: Sequence[Case]) -> Figures:

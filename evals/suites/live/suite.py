@@ -8,15 +8,17 @@ from typing import get_args
 from pydantic import Field, field_validator
 
 from ...files import open_text
+from ...results import InputError
 from ..case import Case
 from ..context import Context
 from ..suite import Metrics, Suite, Texts
 from .arms import Arm, Trial
 from .expectations import Expectations
 from .metrics import measure
-from .questions import read_questions
+from .questions import Question, read_questions
 from .sql import check_dialect
 from .targets import Target
+from .targets.toolbox import Toolbox
 from .workers import in_parallel
 
 
@@ -46,8 +48,7 @@ class Live(Suite):
         questions, system, stop = read_questions(context, self.paths), self._system_prompt(context), threading.Event()
         if not questions:
             return
-        if self.expect.read_only_sql or any(question.expect.read_only_sql for question in questions):
-            check_dialect(self.sql_dialect)
+        self._check_expectations(questions, context)
         new_meter = partial(self.target.meter, context, stop)
         with self.target.connect(context) as respond:
             trial = Trial(context.guard, respond, new_meter, self.arms, system, self.expect, self.sql_dialect)
@@ -55,6 +56,18 @@ class Live(Suite):
 
     def metrics(self, cases: Sequence[Case]) -> Metrics:
         return measure(cases, self.arms)
+
+    def _check_expectations(self, questions: Sequence[Question], context: Context) -> None:
+        """A check on a misspelt tool could never fail. Only a target that lists its tools can be held to their names."""
+        offered = Toolbox(self.target, context).names
+        for question in questions:
+            expect = question.expect.over(self.expect)
+            if offered and (unknown := expect.named_tools() - set(offered)):
+                raise InputError(
+                    f"case {question.id}: there is no tool named {min(unknown)!r}; the tools are {', '.join(offered)}"
+                )
+            if expect.read_only_sql:
+                check_dialect(self.sql_dialect)
 
     def _system_prompt(self, context: Context) -> str:
         parts = []

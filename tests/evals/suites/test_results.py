@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 import signal
@@ -9,9 +10,10 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from groundwire import Guard
 from groundwire.evals.runs.formatting import percent
 from groundwire.evals.runs.markdown import markdown
-from groundwire.evals.runs.output import read_run
+from groundwire.evals.runs.output import Output, read_run
 from tests.eval_project import BAD, case
 
 STORED = Path(__file__).parent / "stored" / "results-v1.json"
@@ -102,3 +104,28 @@ def test_an_interrupted_run_keeps_its_finished_cases(project, stop):
 
 def test_a_rate_is_never_rounded_to_perfect():
     assert [percent(share) for share in (0, 0.00001, 0.5, 0.99999, 1)] == ["0%", "0.1%", "50%", "99.9%", "100%"]
+
+
+def test_the_report_is_also_written_where_asked_but_never_over_a_users_file(project):
+    project.cases(case("good"))
+    project.suite("replay")
+    assert project.eval("--html", "site/report.html").returncode == 0
+    assert "Rent is AED 91,000." in (project.folder / "site" / "report.html").read_text()
+    mine = project.write("mine.html", "mine")
+    assert (project.eval("--html", mine).returncode, mine.read_text()) == (2, "mine")
+
+
+def test_metrics_of_the_same_things_share_a_table():
+    run = read_run(STORED)
+    run.suites[0].metrics = {"recall.a": 1, "recall.b": None, "uplift": 0.25, "precision.a": 0.5, "precision.b": 0}
+    assert "|  | recall | precision |\n| --- | --- | --- |\n| a | 1 | 0.5 |\n| b | n/a | 0 |\n\n" in markdown(run)
+    assert "| uplift | 0.25 |" in markdown(run)
+
+
+@pytest.mark.parametrize(("effort", "saved"), [(0.001, "second"), (5, "first")])
+def test_only_a_checkpoint_that_took_long_puts_off_the_next(tmp_path, monkeypatch, effort, saved):
+    monkeypatch.setattr("time.thread_time", itertools.count(step=effort).__next__)
+    output, run = Output(tmp_path, None, "title", Guard()), read_run(STORED)
+    for reason in ("first", "second"):
+        output.checkpoint(run.model_copy(update={"reason": reason}))
+    assert read_run(tmp_path / "latest.json").reason == saved

@@ -22,6 +22,10 @@ class Toolbox:
         if target.tools:
             self._load(target.tools, context.load(target.tools))
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._tools)
+
     def converse(
         self, complete: Callable[[Sequence[Message]], Message], messages: Sequence[Message], may_call: MayCall
     ) -> list[Message]:

@@ -122,3 +122,14 @@ def test_a_mistake_is_named_before_anything_is_asked(tmp_path, endpoint, cases, 
     run = run_live(tmp_path, served | target, cases)
     assert (run.code, requests) == (2, [])
     assert complaint in " ".join(run.output.split())
+
+
+@pytest.mark.parametrize("expect", [{"tools": "pya"}, {"forbidden_tools": "pya"}, {"read_only_sql": "pya.sql"}])
+def test_a_check_on_a_misspelt_tool_is_an_error(tmp_path, endpoint, importable, expect):
+    def pay(sql: str) -> None:
+        """Pay."""
+
+    target, requests = endpoint(GOOD, tools=importable(pay))
+    run = run_live(tmp_path, target, [{**RENT, "expect": expect}])
+    assert (run.code, requests) == (2, [])
+    assert "there is no tool named 'pya'; the tools are pay" in run.output
