@@ -92,10 +92,11 @@ class Events:
 
     def __init__(self, url: str, guard: Guard, resource: Resource) -> None:
         exporter = require(f"{_EXPORTERS}.{_LOG_EXPORTER}", extra="otlp").OTLPLogExporter(_endpoint(url, "logs"))
-        self._exporter: Any = _Counted(exporter)
+        counted: Any = _Counted(exporter)
+        self._exporter: _Counted = counted
         self._provider = LoggerProvider(resource, shutdown_on_exit=False)
         self._provider.add_log_record_processor(
-            BatchLogRecordProcessor(self._exporter, max_export_batch_size=_BATCH, max_queue_size=_QUEUE)
+            BatchLogRecordProcessor(counted, max_export_batch_size=_BATCH, max_queue_size=_QUEUE)
         )
         self._logger = self._provider.get_logger("groundwire")
         self._with_content = guard.policy.telemetry.content
@@ -103,7 +104,7 @@ class Events:
 
     @property
     def undelivered(self) -> int:
-        return self._emitted - int(self._exporter.delivered)
+        return self._emitted - self._exporter.delivered
 
     def add(self, result: Result, origin: Origin) -> None:
         """At the answer's own time, which is where a backend looks for a trace's logs."""

@@ -47,6 +47,9 @@ def replay(
     ] = None,
     workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes. Default: one a core.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    export: Annotated[
+        str | None, typer.Option(metavar="URL", help="Send metrics and evaluation events to this OTLP/HTTP endpoint.")
+    ] = None,
 ) -> None:
     """Grade every final answer in recorded traces."""
     collect_rarely()
@@ -66,6 +69,11 @@ def replay(
     )
     with ExitStack() as stack:
         fixtures = stack.enter_context(Fixtures(save_failures, guard)) if save_failures else None
+        exporting = None
+        if export:
+            from ..export import ReplayExport  # the SDK is slow to import
+
+            exporting = stack.enter_context(ReplayExport(export, guard))
         if (errors := console(stderr=True)).is_terminal:
             output.human = errors if output.human.is_terminal else output.human  # so that text goes above the bar
             stack.enter_context(progress_bar(progress, errors))
@@ -74,9 +82,13 @@ def replay(
                 output.problem(item)
                 continue
             output.result(item)
+            if exporting:
+                exporting.add(item)
             if fixtures and item.verdict.status == "fail":
                 fixtures.add(item)
     output.totals(guard)
+    if exporting and exporting.problem:
+        output.problem(exporting.problem)
     if fixtures:
         output.human.print(f"{fixtures.count:,} saved to {save_failures}" if fixtures.count else "no failures to save")
     if not output.statuses:

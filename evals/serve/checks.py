@@ -91,7 +91,7 @@ class Checks:
         metrics, verdict = self._metrics, rung.verdict
         metrics.checks(verdict, rung.check_seconds)
         if rung.is_reasked:
-            metrics.reasks(verdict, 1, [usage] if min(usage.input_tokens, usage.output_tokens) >= 0 else [])
+            metrics.reasks(verdict, 1, [usage])
         if rung.action == "pass" and rung.outcome and not rung.outcome.verdict.graders:  # bare tool calls
             return
         metrics.answer(rung.outcome.verdict if rung.outcome else verdict, rung.action, context)

@@ -23,6 +23,9 @@ JSON, PROTOBUF = "application/json", "application/x-protobuf"
 _MOST_RECORDS = 50_000
 """An empty record is two bytes on the wire and far more in memory."""
 _PLACE = "request"
+_MISDIRECTED = {*otlp.KEYS, "resourceMetrics", "messages"}
+"""Other unknown keys are ignored, as the specification demands."""
+_ROUTES = "/v1/traces, /v1/logs and /v1/check"
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +57,8 @@ class Signal:
         request = parse_json(body) if body else {}
         if not isinstance(request, dict):
             raise HTTPException(400, "the body must be a JSON object")
-        if self.json_key not in request and not otlp.KEYS.isdisjoint(request):
-            raise HTTPException(400, f'this route reads "{self.json_key}", which the body lacks')
+        if self.json_key not in request and not _MISDIRECTED.isdisjoint(request):
+            raise HTTPException(400, f'this route reads "{self.json_key}"; the routes are {_ROUTES}')
         try:
             yield from otlp.read({self.json_key: request.get(self.json_key)}, _PLACE)
         except MALFORMED as error:
@@ -84,7 +87,7 @@ class Signal:
                 alone = type(resource)(resource={"attributes": service}, **{self.fields[1]: [scoped]})
                 yield from self._read_resource(alone) or [InputError("a record lacks a valid id, time or content")]
 
-    def _read_resource(self, resource: Any) -> list[Span]:
+    def _read_resource(self, resource: Any) -> list[Span | InputError]:
         items = protobuf.read(resource.SerializeToString(), _PLACE)
         return [item for item in items if isinstance(item, Span) and item.is_log == self.is_log]
 

@@ -76,7 +76,7 @@ class Pending:
         growth = len(piece) + _PIECE_BYTES + _LINK_BYTES * sum(self._link(trace, link) for link in links)
         trace.pieces[piece] = None
         trace.size, trace.heard, trace.lacks_content = trace.size + growth, now, False
-        trace.has_root |= any(step.is_stray or not (step.is_log or step.parent_id) for step in steps)
+        trace.has_root |= any(not (step.is_log or step.parent_id) for step in steps)
         self.waiting_bytes += growth
         self._make_room()
 

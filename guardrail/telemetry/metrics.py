@@ -86,10 +86,10 @@ class Metrics:
 
     def reasks(self, verdict: Verdict, count: int, usages: Iterable[Usage] = ()) -> None:
         labels = self._labels(verdict)
-        self._reasks.add(count, labels)
+        self._reasks.add(_plausible(count), labels)
         for usage in usages:
-            self._tokens.add(usage.input_tokens, {**labels, "gen_ai.token.type": "input"})
-            self._tokens.add(usage.output_tokens, {**labels, "gen_ai.token.type": "output"})
+            self._tokens.add(_plausible(usage.input_tokens), {**labels, "gen_ai.token.type": "input"})
+            self._tokens.add(_plausible(usage.output_tokens), {**labels, "gen_ai.token.type": "output"})
 
     def checks(self, verdict: Verdict, durations: Iterable[float]) -> None:
         labels = self._labels(verdict)
@@ -101,6 +101,11 @@ class Metrics:
 
     def _labels(self, verdict: Verdict) -> dict[str, str]:
         return {"groundwire.policy": self._policy(verdict.policy), "groundwire.origin": self._origin}
+
+
+def _plausible(count: int) -> int:
+    """A count comes from a client or a trace, and one that overflowed would spoil every later export."""
+    return count if 0 <= count < 2**31 else 0
 
 
 @lru_cache(maxsize=16)

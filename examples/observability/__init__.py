@@ -1,0 +1,1 @@
+"""A dashboard, alerts and a sidecar, with scripted traffic."""
