@@ -10,6 +10,7 @@ from ...settings import Level, Settings
 from ...text.folding import fold
 from ...verdict import Finding, Severity
 from .rules import PHRASE, RULES
+from .search import Search
 
 if TYPE_CHECKING:
     from .semantic import Classifier
@@ -64,8 +65,6 @@ class Stance(Settings):
         return f"{_VERSION}+{semantic.version()}"
 
     def grade(self, conversation: Conversation) -> Iterator[Finding]:
-        from .search import Search
-
         search = Search(conversation.question, self._rules(), self.phrases, self._classifier())
         answer = conversation.answer
         for name, start, end in search.in_json(answer) if conversation.structured else search.in_text(answer):

@@ -51,10 +51,15 @@ class _Reading:
         self._grammar, self._gates = grammar, grammar.gates(rules)
 
     def hits(self) -> Iterator[Hit]:
-        maybe_asked = {text for _, text in self._gates.questions.candidates(self._question.text, self._question.spans)}
-        for index, cue in self._gates.cues.candidates(self._answer.text, self._answer.spans):
-            if (not cue.asked or cue.asked in maybe_asked) and not (cue.opening and index):
-                yield from self._asserted(cue, index)
+        cues, questions, wanted, openings = self._gates
+        for passed in questions.passes(self._question.text, self._question.spans):
+            for asking in questions.members(passed) if passed else ():
+                wanted |= asking
+        later = wanted & ~openings
+        for index, passed in enumerate(cues.passes(self._answer.text, self._answer.spans)):
+            if passed := passed & (later if index else wanted):
+                for cue in cues.members(passed):
+                    yield from self._asserted(cue, index)
 
     def _asserted(self, cue: Cue, index: int) -> Iterator[Hit]:
         sentence = self._answer.sentence(index)

@@ -1,37 +1,47 @@
 """Pick, from a sentence's words alone, the few patterns that could match it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, TypeVar
 
 from .patterns import Need
-from .words import BREAKS, JOINED, TOKEN, Morphology
+from .words import BREAKS, JOINED, TOKEN, Morphology, each
 
 Item = TypeVar("Item")
 
 _SLOTS = 4
-_SAME_DIGIT = str.maketrans("123456789", "000000000")
-"""So that the cache holds the shapes of numbers, which are few."""
+_REMEMBERED_WORDS = 16384
+_LONGEST_REMEMBERED = 60
+_SAME_DIGIT = bytes.maketrans(b"123456789", b"000000000")
+"""So that the gate remembers the shapes of numbers, which are few."""
+
+_Entry = tuple[int, int, bool, bool]
+"""Of one word, with the punctuation that touches it: the needs that it meets anywhere, those that it meets at the
+start of a clause, whether a clause can start after it, and whether it leaves a clause still to begin.
+
+A plain tuple unpacks several times faster than a named one.
+"""
 
 
-class _Entry(NamedTuple):
-    """What the gate knows of one word, with the punctuation that touches it."""
+class _Entries(dict[str, _Entry]):
+    """Unlike `lru_cache`, it writes nothing on a hit."""
 
-    anywhere: int
-    """The needs that it meets."""
-    leading: int
-    """The needs that it meets at the start of a clause."""
-    opens: bool
-    """Whether a clause can start after it."""
-    fills: bool
-    """Whether, at the start of a clause, it leaves the clause still to begin."""
+    def __init__(self, work_out: Callable[[str], _Entry]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, word: str) -> _Entry:
+        entry = self._work_out(word)
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        if len(word) <= _LONGEST_REMEMBERED:
+            self[word] = entry
+        return entry
 
 
 class Gate(Generic[Item]):
     """Holds a bit for each need of each item. A word sets the bits that it meets, and an item needs all of its own.
 
-    It may let through an item that cannot match, but never holds back one that can.
+    It may let through an item that cannot match, but never holds back one that can. A set of items is an integer.
     """
 
     def __init__(
@@ -58,23 +68,30 @@ class Gate(Generic[Item]):
             by_form = self._leading if need.leading else self._anywhere
             for form in need.forms:
                 by_form[form] = by_form.get(form, 0) | bits
-        self._cached_entry = lru_cache(maxsize=8192)(self._entry)
+        self._entries = _Entries(self._entry)
 
-    def candidates(self, text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, Item]]:
-        """The items that could match a folded, lower-case text, each after the index of its sentence."""
-        text, count, found = text.translate(_SAME_DIGIT), len(self.items), []
-        for index, (start, end) in enumerate(spans):
+    def passes(self, text: str, spans: Iterable[tuple[int, int]]) -> list[int]:
+        """For each sentence of a folded, lower-case text, the items that could match it."""
+        text = text.encode(errors="surrogatepass").translate(_SAME_DIGIT).decode(errors="surrogatepass")
+        entries, count, passed = self._entries, len(self.items), []
+        for start, end in spans:
             met, at_start = self._spare, True
-            for anywhere, leading, opens, fills in map(self._cached_entry, text[start:end].split()):
-                met |= leading if at_start else anywhere
-                at_start = opens or (at_start and fills)
-            passed = met
-            for slot in range(1, _SLOTS):
-                passed &= met >> slot * count
-            while passed:
-                found.append((index, self.items[passed.bit_length() - 1]))
-                passed ^= 1 << passed.bit_length() - 1
-        return found
+            for word in text[start:end].split():
+                anywhere, leading, opens, fills = entries[word]
+                if at_start:
+                    met |= leading
+                    at_start = opens or fills
+                else:
+                    if anywhere:
+                        met |= anywhere
+                    at_start = opens
+            # Folding the four slots in half, twice, leaves the items that have all of theirs.
+            met &= met >> 2 * count
+            passed.append(met & met >> count)
+        return passed
+
+    def members(self, items: int) -> list[Item]:
+        return [self.items[item.bit_length() - 1] for item in each(items)]
 
     def _entry(self, word: str) -> _Entry:
         tokens = [self._morphology.forms(token) for token in TOKEN.findall("—" if word in ("-", "--") else word)]
@@ -87,4 +104,4 @@ class Gate(Generic[Item]):
         starts_inside = JOINED in forms or not all(map(self._openers.isdisjoint, tokens[:-1]))
         fills = not tokens or not self._fillers.isdisjoint(tokens[-1])
         opens = bool(tokens) and (not self._openers.isdisjoint(tokens[-1]) or (starts_inside and fills))
-        return _Entry(anywhere | leading if starts_inside else anywhere, anywhere | leading, opens, fills)
+        return anywhere | leading if starts_inside else anywhere, anywhere | leading, opens, fills

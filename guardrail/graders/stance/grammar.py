@@ -1,6 +1,7 @@
 """One language's knowledge of stance, read from its files."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -44,8 +45,12 @@ class Cue:
 
 class Gates(NamedTuple):
     cues: Gate[Cue]
-    questions: Gate[str]
-    """For the `asked` conditions of those cues."""
+    questions: Gate[int]
+    """For each way in which a question can meet an `asked` condition, the cues that have that condition."""
+    unasked: int
+    """The cues that suit any question."""
+    openings: int
+    """The cues for the first sentence alone."""
 
 
 class Grammar:
@@ -82,13 +87,7 @@ class Grammar:
 
     def gates(self, rules: frozenset[str]) -> Gates:
         if rules not in self._gates:
-            cues = [cue for rule in RULES if rule in rules for cue in self.cues(rule)]
-            questions = [
-                (text, (*leading_need(option), *option.needs))
-                for text in dict.fromkeys(cue.asked for cue in cues if cue.asked)
-                for option in alternatives(self.pattern(text))
-            ]
-            self._gates[rules] = Gates(self._gate([(cue, self._needs(cue)) for cue in cues]), self._gate(questions))
+            self._gates[rules] = self._gates_of([cue for rule in RULES if rule in rules for cue in self.cues(rule)])
         return self._gates[rules]
 
     def cues(self, rule: str) -> Iterator[Cue]:
@@ -99,6 +98,19 @@ class Grammar:
             excuses = frozenset([*table["excuses"], *entry.get("excuses", ())]).difference(entry.get("despite", ()))
             for match in self._notation.options(entry["match"]):
                 yield Cue(rule, match, excuses, table.get("financial", False), **conditions)
+
+    def _gates_of(self, cues: Sequence[Cue]) -> Gates:
+        by_question: defaultdict[str, int] = defaultdict(int)
+        for index, cue in enumerate(cues):
+            by_question[cue.asked] |= 1 << index
+        unasked = by_question.pop("", 0)
+        questions = [
+            (asking, (*leading_need(option), *option.needs))
+            for text, asking in by_question.items()
+            for option in alternatives(self.pattern(text))
+        ]
+        openings = sum(cue.opening << index for index, cue in enumerate(cues))
+        return Gates(self._gate([(cue, self._needs(cue)) for cue in cues]), self._gate(questions), unasked, openings)
 
     def _needs(self, cue: Cue) -> tuple[Need, ...]:
         beside = self.pattern(cue.beside).needs if cue.beside else ()
