@@ -13,6 +13,7 @@ from ..replay import options
 from ..replay.display import comparison, progress_bar, summary_parts
 from ..replay.executors import available_cores, collect_rarely
 from ..replay.fixtures import Fixtures
+from ..replay.problems import UnnamedRecordsError
 from ..replay.summary import Summary
 from ..report import Report
 from ..results import InputError, Result
@@ -116,6 +117,10 @@ class _Output(Printer):
                 self.report.add(result)
         if difference := comparison(result):
             self.human.print(difference)
+
+    def problem(self, problem: object) -> None:
+        super().problem(problem)
+        self.problems += problem.count - 1 if isinstance(problem, UnnamedRecordsError) else 0
 
     def totals(self, guard: Guard) -> None:
         for part in summary_parts(self.summary) if self.statuses else ():

@@ -13,10 +13,11 @@ from ..results import InputError, Result
 from ..traces import Span, Step
 from ..traces.containers import read_chunks
 from ..traces.containers.chunks import CHUNK_BYTES, Chunk
-from ..traces.containers.locations import Location, find_files
+from ..traces.containers.locations import Location, find_files, unreachable
 from .executors import Executor
 from .jobs import Job
 from .prices import Prices
+from .problems import abridged
 from .selection import Selection
 from .spill import Spill
 
@@ -62,7 +63,7 @@ def replay(
     files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths)
     try:
         with Executor(job, workers=workers, scheduler=scheduler) as executor, closing(Spill()) as spill:
-            yield from _scan(files, executor, spill, progress)
+            yield from abridged(_scan(files, executor, spill, progress))
             yield from _grade(executor, spill, progress)
     except sqlite3.OperationalError as error:
         raise GroundwireError(f"cannot write the temporary file: {error}; set TMPDIR to a larger disk") from None
@@ -105,8 +106,8 @@ def _chunks(files: list[Location], unread: list[InputError], progress: Progress)
                         continue
                     progress.bytes_read = before + stream.tell() if file.size else progress.bytes_read + len(chunk.data)
                     yield chunk
-        except OSError as error:
-            unread.append(InputError(f"{file.name}: {error.strerror or 'cannot be opened'}"))
+        except Exception as error:  # each remote file system raises errors of its own
+            unread.append(unreachable(file.name, error))
 
 
 def _batched(chunks: Iterator[Chunk]) -> Iterator[list[Chunk]]:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -10,12 +11,13 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import IO
 
-from groundwire.errors import require
+from groundwire.errors import MissingExtraError, require
 
 from ...results import InputError
 
 _NOT_TRACES = {".md", ".rst", ".toml", ".yaml", ".yml", ".py", ".pyc", ".html", ".lock", ".png", ".tmp"}
 """Skipped in a folder. Every other file is told by its content."""
+_URL = re.compile(r"(://)(?:[^/?\s]*:[^/?\s]*@)?([^?\s]*)\S*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +33,28 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Location | Input
     for path in (os.fspath(path) for path in paths):
         try:
             files = list(_remote(path) if "://" in path else _local(path))
-        except (OSError, ImportError, ValueError) as error:
-            found[path] = InputError(f"{path}: {getattr(error, 'strerror', None) or error}")
+        except Exception as error:  # each remote file system raises errors of its own
+            found[path] = unreachable(path, error)
             continue
         for file in files:
-            found.setdefault(file.name, file)
+            found.setdefault(file.name + path.partition("?")[2], file)  # a name leaves out the URL's query
         if not files:
-            found[path] = InputError(f"{path}: there are no files there")
+            found[path] = InputError(f"{_without_secrets(path)}: there are no files there")
     return list(found.values())
+
+
+def unreachable(name: str, error: Exception) -> InputError:
+    """A remote error's own message may repeat the whole URL."""
+    if isinstance(error, ImportError | MissingExtraError) or type(error) is ValueError:
+        cause = _without_secrets(str(error))
+    else:
+        cause = getattr(error, "strerror", None) or f"cannot be read ({getattr(error, 'status', type(error).__name__)})"
+    return InputError(f"{_without_secrets(name)}: {cause}")
+
+
+def _without_secrets(text: str) -> str:
+    """A URL may hold a password, or a signature in its query."""
+    return _URL.sub(r"\1\2", text)
 
 
 def _local(path: str) -> Iterator[Location]:
@@ -58,12 +74,13 @@ def _open(file: Path) -> IO[bytes]:
 
 def _remote(url: str) -> Iterator[Location]:
     system, path = require("fsspec", extra="traces").url_to_fs(url)
+    if url.startswith("http"):  # read as a stream, because not every server answers requests for a range
+        yield Location(_without_secrets(url), partial(system.open, path, "rb", block_size=0))
+        return
     for match in sorted(system.glob(path)) if "*" in path else [path]:
-        is_folder = not url.startswith("http") and system.isdir(match)
         inside = (file for file in sorted(system.find(match)) if _may_be_trace(PurePath(file), PurePath(match)))
-        for file in inside if is_folder else [match]:
-            # A signed URL's query is a secret.
-            yield Location(system.unstrip_protocol(file).partition("?")[0], partial(system.open, file, "rb"))
+        for file in inside if system.isdir(match) else [match]:
+            yield Location(_without_secrets(system.unstrip_protocol(file)), partial(system.open, file, "rb"))
 
 
 def _may_be_trace(file: PurePath, folder: PurePath) -> bool:

@@ -216,7 +216,7 @@ def test_folders_globs_and_urls(tmp_path):
         assert (outcomes(results), problems) == (expected, [])
     assert run(tmp_path / "absent")[1] == [f"{tmp_path}/absent: No such file or directory"]
     assert run(f"{tmp_path}/*.pb")[1] == [f"{tmp_path}/*.pb: there are no files there"]
-    assert run(f"memory://{tmp_path}/absent")[1] == [f"memory://{tmp_path}/absent: cannot be opened"]
+    assert run(f"memory://{tmp_path}/absent")[1] == [f"memory://{tmp_path}/absent: cannot be read (FileNotFoundError)"]
 
 
 def test_standard_input(tmp_path):
