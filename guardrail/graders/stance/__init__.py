@@ -13,7 +13,7 @@ from .rules import PHRASE, RULES
 from .search import Search
 
 if TYPE_CHECKING:
-    from .semantic import Classifier
+    from .semantic.classifier import Classifier
 
 _VERSION = "1"
 

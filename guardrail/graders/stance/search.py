@@ -11,7 +11,7 @@ from .phrases import find_phrases
 from .rules import Hit
 
 if TYPE_CHECKING:
-    from .semantic import Classifier
+    from .semantic.classifier import Classifier
 
 _JSON_STRING = re.compile(r'"(?P<body>(?:[^"\\]++|\\.)*+)"(?P<colon>\s*+:)?')
 

@@ -57,4 +57,5 @@ def test_the_gate_holds_back_no_cue_that_matches(grammar):
         if cue.match.occurs(passage.sentence(index)) and (not cue.beside or passage.holds(cue.beside, index, index))
     }
     assert len(matching) > len(answers)
-    assert matching <= set(gate.candidates(passage.text, passage.spans))
+    passes = gate.passes(passage.text, passage.spans)
+    assert matching <= {(index, cue) for index, passed in enumerate(passes) for cue in gate.members(passed)}
