@@ -40,7 +40,7 @@ class Trial:
         if arms := [arm for arm in self.arms if arm != "bare"]:
             yield from self._follow(question, f"{self.system}\n\n{self.guard.instructions()}".strip(), arms)
 
-    def _follow(self, question: Question, system: str, arms: list[Arm]) -> Iterator[Case]:
+    def _follow(self, question: Question, system: str, arms: Sequence[Arm]) -> Iterator[Case]:
         turn = Turn(question.messages(system), self.respond, self.new_meter())
         for done, arm in enumerate(arms):
             try:

@@ -58,7 +58,7 @@ class Live(Suite):
         return measure(cases, self.arms)
 
     def _check_expectations(self, questions: Sequence[Question], context: Context) -> None:
-        """A check on a misspelt tool could never fail. Only a target that lists its tools can be held to their names."""
+        """A check on a misspelt tool could never fail. Only a target that lists its tools can be checked."""
         offered = Toolbox(self.target, context).names
         for question in questions:
             expect = question.expect.over(self.expect)
