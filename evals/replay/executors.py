@@ -31,7 +31,7 @@ def available_cores() -> int:
 
 
 def collect_rarely() -> None:
-    """Parsing makes many objects that soon die, and the garbage collector would visit each. For a process of our own."""
+    """Parsing makes many short-lived objects, and the collector would visit each. Only for a process of our own."""
     gc.set_threshold(100_000)
 
 

@@ -1,7 +1,8 @@
 """Compare replay's verdict with the one that the guard gave in production."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from groundwire import Conversation, Guard, Verdict
 from groundwire.telemetry.attributes import evidence_digest, outline, text_digest
@@ -50,10 +51,11 @@ def _matches(verdict: Verdict, recorded: Recorded, *, masked: bool) -> bool:
     """What leaked was masked before it was recorded, so the leaks grader cannot be compared then."""
     if recorded.outline is None:
         return verdict.status == recorded.status
-    own, graders = outline(verdict), recorded.outline.get("graders")
+    own: Mapping[str, Any] = outline(verdict)
+    graders = recorded.outline.get("graders")
     if masked and isinstance(graders, dict) and "leaks" in graders:
         others = [finding for finding in recorded.findings if finding[0] != "leaks"]
-        return own["findings"] == others and own["graders"] | {"leaks": graders["leaks"]} == graders
+        return (own["findings"], own["graders"] | {"leaks": graders["leaks"]}) == (others, graders)
     return own == recorded.outline
 
 

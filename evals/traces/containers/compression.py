@@ -65,10 +65,10 @@ class Allowance:
 
     def spend(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
         for piece in pieces:
+            yield piece[: max(0, self.left)]
             self.left -= len(piece)
             if self.left < 0:
                 raise OSError(_BOMB)
-            yield piece
 
 
 def unpacked(stream: IO[bytes], allowance: Allowance) -> IO[bytes]:

@@ -77,9 +77,9 @@ def opening_of(messages: list[Message]) -> str | None:
 def read_prompt(steps: list[Step], limits: Collection[int] = ()) -> Transcript:
     """The fullest record of a call's input, with the system prompt wherever that was kept."""
     records = []
-    for step, payload in ((step, payload) for step in steps for payload in step.inputs):
+    for source, payload in ((step, payload) for step in steps for payload in step.inputs):
         records.append(record := read_transcript(payload, "user", limits))
-        if not record.loss and (record.lacks_results or not _is_intact(payload, step)):
+        if not record.loss and (record.lacks_results or not _is_intact(payload, source)):
             record.loss = "dropped"
         if not record.loss and [message.role for message in record.messages[:2]] == ["system", "user"]:
             break  # nothing is missing, so the other records would only repeat it

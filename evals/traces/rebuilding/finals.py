@@ -57,7 +57,8 @@ def _may_be_final(call: Call, tree: Tree, historian: Historian) -> bool:
 def _drew_results(call: Call, text: str, historian: Historian) -> bool:
     """Whether a later request shows tool calls with the text, or continues this response with their results."""
     sequel = historian.sequel(call)
-    if sequel and sequel.opening is None and any(message.role == "tool" for message in sequel.prompt.messages):
+    roles = {message.role for message in sequel.prompt.messages} if sequel else set()
+    if "tool" in roles and "user" not in roles:
         return True
     for later in historian.repeats(call) if text else ():
         for said, following in pairwise(later.prompt.messages):

@@ -44,7 +44,7 @@ def test_the_summary():
     assert "model gpt-4o-mini-2024-07-18 3 2 0 60.0% 23.1% to 88.2%" in printed
     assert "tool get_stock 0 1 0 0.0% 0.0% to 79.3%" in printed
     assert "checked 5 of 5 answers; 12 figures in 5 of them, 10 cited" in printed
-    assert "tokens 4,591 in, 333 out" in printed
+    assert "tokens 4,591 in, 328 out" in printed
     assert "cost $4.59" in printed
 
 

@@ -197,10 +197,20 @@ def test_a_file_that_is_no_trace(data, problem, read):
     assert (results, problem in message) == ([], True)
 
 
-def test_a_compression_bomb_stops_at_the_limit(read, monkeypatch):
+@pytest.mark.parametrize("compress", [gzip.compress, zstandard.compress])
+def test_a_compression_bomb_stops_at_the_limit(read, compress):
+    results, problems = read(compress(recording(WITH_LOGS) + b'{"a": "' + b"0" * (1 << 25)))
+
+    assert len(results) == 5
+    assert "expands over 500 times" in problems[-1]
+
+
+def test_reading_goes_on_past_a_record_that_is_too_large(read, monkeypatch):
     monkeypatch.setattr(text, "MAX_RECORD_BYTES", 3 << 20)
 
-    assert "over the limit" in read(zstandard.compress(b'{"a": "' + b"0" * (1 << 25)))[1][0]
+    results, [problem] = read(b'{"a": "' + b"0" * (1 << 22) + b'"}\n' + recording(WITH_LOGS))
+
+    assert (len(results), "trace:1: a record is over the limit" in problem) == (5, True)
 
 
 def test_folders_globs_and_urls(tmp_path):
