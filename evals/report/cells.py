@@ -45,7 +45,8 @@ def _follow(value: Any, path: str) -> tuple[Any, Any, Any]:
 
 def _brief(value: object, mask: Callable[[str], str]) -> str:
     if isinstance(value, dict | list):
-        return f"{{{len(value)} fields}}" if isinstance(value, dict) else f"[{len(value)} items]"
+        plural = "s" * (len(value) != 1)
+        return f"{{{len(value)} field{plural}}}" if isinstance(value, dict) else f"[{len(value)} item{plural}]"
     text = mask(value if isinstance(value, str) else jsontext.dumps(value).strip('"'))
     return text if len(text) <= _CELL_CHARS else text[:_CELL_CHARS] + "…"
 

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,6 +14,7 @@ from groundwire.text import jsontext
 
 from ..files import open_text, write_atomically
 from ..results import InputError, Result
+from ..suites.case import Case
 from .cells import surroundings
 from .timeline import Timeline
 
@@ -21,13 +22,14 @@ from .timeline import Timeline
 MOST_LISTED = 20_000
 _MOST_PROBLEMS = 200
 _QUESTION_CHARS = 600
+_FACT_CHARS = 2000
 _SIGNATURE = "<title>groundwire: "
 _ASSETS = Path(__file__).parent
 
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """A gate, or a case that has no answer."""
+    """A gate, or a suite that could not finish."""
 
     name: str
     passed: bool
@@ -42,6 +44,8 @@ class Rate:
     passed: int
     total: int
     detail: str = ""
+    tables: Sequence[Sequence[Sequence[str]]] = ()
+    """Its metrics. The first row of each table is the header."""
 
 
 class Report:
@@ -58,27 +62,24 @@ class Report:
         self._timeline = Timeline()
         self._problems: list[str] = []
 
-    def add(self, result: Result, *, suite: str | None = None, case: Check | None = None) -> None:
-        """List an answer. In a suite, `case` says whether it did what was expected, which may be to fail."""
-        verdict = result.verdict
-        status = verdict.status if case is None else _status(case)
-        self._rules.update(sorted({(finding.code, finding.severity) for finding in verdict.findings}))
-        self._figures += len(verdict.citations) + sum(finding.grader == "grounding" for finding in verdict.findings)
-        self._timeline.add(result.details.get("time"), status)
-        if self._count(status):
-            self._rows.append(
-                {**self._describe(result), "status": status, "suite": suite, "case": case and case.detail}
-            )
+    def add(self, result: Result) -> None:
+        if self._count(result.verdict.status, result):
+            self._rows.append(self._describe(result))
 
-    def add_check(self, check: Check, *, suite: str) -> None:
-        if self._count(_status(check)):
-            self._rows.append({"id": check.name, "status": _status(check), "suite": suite, "case": check.detail})
+    def add_case(self, case: Case, suite: str) -> None:
+        """List a masked case. Its status says whether it did what was expected, which may be to fail the policy."""
+        if self._count(case.status, case.result):
+            row = self._describe(case.result) if case.result else {"id": case.id, "facts": {}}
+            data = {"cost": case.cost, "latency": case.latency, **case.data}
+            drafts = data.pop("drafts", ())
+            row["facts"] |= _facts(data)
+            self._rows.append({**row, "status": case.status, "suite": suite, "case": case.detail, "drafts": drafts})
 
     def add_problem(self, problem: object) -> None:
         self._problems.append(str(problem))
 
     def write(self, *, gates: Sequence[Check] = (), suites: Sequence[Rate] = (), runs: Iterable[Rate] = ()) -> None:
-        """`runs` are earlier runs and this one, oldest first. They take the place of the answers' own times."""
+        """`runs` are earlier runs and this one, oldest first. Two or more take the place of the answers' own times."""
         import jinja2  # a run without a report need not load it
 
         history = [{"label": run.name, "counts": {"pass": run.passed, "fail": run.total - run.passed}} for run in runs]
@@ -94,7 +95,7 @@ class Report:
             unlisted=self._statuses.total() - len(self._rows),
             figures=self._figures,
             rules=self._rules.most_common(),
-            bars=history or self._timeline.bars(),
+            bars=history if len(history) > 1 else self._timeline.bars(),
             gates=gates,
             suites=suites,
             problems=self._problems[:_MOST_PROBLEMS],
@@ -106,20 +107,25 @@ class Report:
         )
         write_atomically(self._path, page)
 
-    def _count(self, status: str) -> bool:
+    def _count(self, status: str, result: Result | None) -> bool:
+        """Add it to the totals, and say whether there is room to list it."""
+        if result:
+            findings = result.verdict.findings
+            self._rules.update(sorted({(finding.code, finding.severity) for finding in findings}))
+            self._figures += len(result.verdict.citations) + sum(each.grader == "grounding" for each in findings)
+            self._timeline.add(result.details.get("time"), status)
         self._statuses[status] += 1
         return self._statuses[status] <= MOST_LISTED
 
     def _describe(self, result: Result) -> dict[str, Any]:
         verdict, conversation = result.verdict.to_dict(), result.conversation
-        row = {key: verdict[key] for key in ("answer", "graders", "reasons", "findings", "citations")}
+        row = {key: verdict[key] for key in ("answer", "status", "graders", "reasons", "findings", "citations")}
         if conversation:
             mask = self._guard.mask(conversation)
             row["question"] = mask(conversation.question)[:_QUESTION_CHARS]
             for shown, citation in zip(row["citations"], result.verdict.citations, strict=True):
                 shown["around"] = surroundings(citation, conversation, mask)
-        facts = {"place": result.place, **result.details}
-        return {"id": result.id, **row, "facts": {key: value for key, value in facts.items() if value}}
+        return {"id": result.id, **row, "facts": _facts({"place": result.place, **result.details})}
 
 
 def _is_replaceable(path: Path) -> bool:
@@ -128,5 +134,6 @@ def _is_replaceable(path: Path) -> bool:
     return not start or _SIGNATURE in start
 
 
-def _status(check: Check) -> str:
-    return "pass" if check.passed else "fail"
+def _facts(values: Mapping[str, Any]) -> dict[str, str]:
+    texts = {key: value if isinstance(value, str) else jsontext.dumps(value) for key, value in values.items() if value}
+    return {key: text[:_FACT_CHARS] + "…" * (len(text) > _FACT_CHARS) for key, text in texts.items()}

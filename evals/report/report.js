@@ -4,7 +4,7 @@
 const PAGE = 60;
 const ORDER = { fail: 0, unchecked: 1, pass: 2 };
 const $ = (id) => document.getElementById(id);
-const rows = JSON.parse($("data").textContent).map((row) => ({ findings: [], citations: [], ...row }));
+const rows = JSON.parse($("data").textContent).map((row) => ({ findings: [], citations: [], drafts: [], facts: {}, ...row }));
 rows.sort((a, b) => ORDER[a.status] - ORDER[b.status]);
 let shown = [];
 let selected = 0;
@@ -27,9 +27,7 @@ const cell = (name, value, attributes = {}) =>
 // The list
 
 function matches(row, words) {
-  row.haystack ??= [row.id, row.answer, row.question, row.case, JSON.stringify(Object.values(row.facts ?? {}))]
-    .join("\n")
-    .toLowerCase();
+  row.haystack ??= [row.id, row.answer, row.question, row.case, ...Object.values(row.facts)].join("\n").toLowerCase();
   return words.every((word) => row.haystack.includes(word));
 }
 
@@ -83,9 +81,8 @@ function showDetail(row) {
   const reasons = Object.entries(row.reasons ?? {}).map(([name, reason]) =>
     el("div", { class: "note unchecked" }, el("code", {}, name), el("p", {}, reason)),
   );
-  const facts = Object.entries(row.facts ?? {}).map(([name, value]) =>
-    cell(name, typeof value === "string" ? value : JSON.stringify(value)),
-  );
+  const facts = Object.entries(row.facts).map((pair) => cell(...pair));
+  const drafts = row.drafts.filter((draft) => draft.answer !== row.answer).map(draftNote);
   const chosen = el("div", { id: "chosen", "aria-live": "polite" });
   if (row.citations.length) chosen.append(el("p", { class: "muted" }, "Choose a figure to see its source."));
   const parts = [
@@ -95,6 +92,7 @@ function showDetail(row) {
     ...section("Answer", row.answer && markedAnswer(row, chosen)),
     chosen,
     ...section("Findings", row.findings.map(findingNote)),
+    ...section("Rejected drafts", drafts),
     ...section("Not checked", reasons),
     ...section("Details", facts.length && el("table", {}, facts)),
   ];
@@ -132,6 +130,11 @@ function findingNote(finding) {
   const heading = el("div", { class: "heading" }, badge(finding.severity), el("code", {}, code(finding)));
   heading.append(el("b", {}, bdi(finding.text)));
   return el("div", { class: `note ${finding.severity}` }, heading, el("p", {}, finding.message), remarks);
+}
+
+function draftNote({ answer, rules }) {
+  const text = el("p", { class: "text", dir: "auto" }, answer);
+  return el("div", { class: "note fail draft" }, el("code", {}, rules.join(", ")), text);
 }
 
 function sourceNote({ text, source, path, value, around }) {

@@ -51,5 +51,14 @@ def grouped(metrics: dict[str, float | None]) -> dict[str, dict[str, str]]:
     return groups
 
 
+def metric_tables(metrics: dict[str, float | None]) -> list[list[list[str]]]:
+    """Each has a header row. Groups with the same members share one, so that arms or rules can be compared."""
+    groups, tables = grouped(metrics), []
+    for members in dict.fromkeys(map(tuple, groups.values())):
+        columns = [name for name, group in groups.items() if tuple(group) == members]
+        tables.append([["", *columns], *([member, *(groups[name][member] for name in columns)] for member in members)])
+    return tables
+
+
 def describe_change(change: Change) -> str:
     return f"{change.kind} {change.name}: {' → '.join(filter(None, (change.before, change.after)))}"

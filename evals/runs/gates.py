@@ -46,7 +46,7 @@ def check_gates(suite: Suite, record: SuiteRecord, *, allow_unchecked: bool = Fa
         if record.cost_per_answer is None:
             raise InputError(
                 "max_cost_per_answer is set, but a case has no known cost. It needs its model and token counts, and "
-                "a price from [prices] or from the 'evals' extra: pip install 'groundwire[evals]'"
+                "a price from [prices] or from the 'evals' extra"
             )
         yield _at_most("cost per answer", record.cost_per_answer, gates.max_cost_per_answer, dollars)
     if gates.max_p95_latency is not None:

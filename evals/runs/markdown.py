@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..diagnostics import printable
 from ..suites.listing import first
-from .formatting import describe_change, dollars, grouped, interval, percent, seconds, traits
+from .formatting import describe_change, dollars, interval, metric_tables, percent, seconds, traits
 from .records import RunRecord, SuiteRecord
 
 _MOST_LINES = 20
@@ -44,17 +44,9 @@ def _section(suite: SuiteRecord) -> Iterator[str]:
     lines += first([f"Case {case.name}: {case.detail or case.status}" for case in suite.misses], _MOST_LINES)
     if lines or suite.metrics:
         yield f"### {_escape(suite.name)}"
-    yield from _metric_tables(suite)
+    yield from (_table(header, rows) for header, *rows in metric_tables(suite.metrics))
     if lines:
         yield "\n".join(f"- {_escape(line)}" for line in lines)
-
-
-def _metric_tables(suite: SuiteRecord) -> Iterator[str]:
-    """Groups with the same members share a table, so that arms or rules can be compared at a glance."""
-    groups = grouped(suite.metrics)
-    for members in dict.fromkeys(map(tuple, groups.values())):
-        columns = [name for name, group in groups.items() if tuple(group) == members]
-        yield _table(["", *columns], ([member, *(groups[name][member] for name in columns)] for member in members))
 
 
 def _table(header: list[str], rows: Iterable[list[str]]) -> str:

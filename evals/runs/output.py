@@ -12,7 +12,7 @@ from ..files import open_text, write_atomically
 from ..report import Check, Rate, Report
 from ..results import InputError
 from ..suites.case import Case
-from .formatting import label
+from .formatting import label, metric_tables
 from .junit import junit
 from .markdown import markdown
 from .records import RunRecord, Totals
@@ -50,15 +50,8 @@ class Output:
             self.history = []
 
     def add(self, case: Case, suite: str) -> None:
-        if not case.scored:
-            return
-        check = Check(case.name, case.status == "pass", case.detail)
-        for report in self._reports:
-            if case.result is None:
-                report.add_check(check, suite=suite)
-            else:
-                is_unchecked = case.status == case.result.verdict.status == "unchecked"
-                report.add(case.result, suite=suite, case=None if is_unchecked else check)
+        for report in self._reports if case.scored else ():
+            report.add_case(case, suite)
 
     def checkpoint(self, run: RunRecord) -> None:
         """Save the run so far. A large one is saved less often, or saving would outweigh it and skew its latencies."""
@@ -84,7 +77,7 @@ class Output:
             for suite in ran
             if suite.blocks and suite.status != "fail"
         ]
-        suites = [Rate(suite.name, suite.passed, suite.total, label(suite)) for suite in ran]
+        suites = [Rate(each.name, each.passed, each.total, label(each), metric_tables(each.metrics)) for each in ran]
         runs = [Rate(f"{past.started:%Y-%m-%d %H:%M}", past.passed, past.total) for past in run.history]
         for report in self._reports:
             report.write(gates=gates, suites=suites, runs=runs)

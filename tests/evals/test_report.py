@@ -7,6 +7,8 @@ from playwright.sync_api import expect, sync_playwright
 from groundwire import Conversation, Guard
 from groundwire.evals.report import Check, Rate, Report
 from groundwire.evals.results import Result
+from groundwire.evals.suites.case import Case
+from tests.evals.suites.live.harness import BAD, GOOD, RENT, run_live
 from tests.support import chat, cli, guard_with, program
 
 FLATS = {"flats": [{"name": "Heron", "rent": 91000}, {"name": "Osprey", "rent": 74500}]}
@@ -121,8 +123,8 @@ def test_ten_thousand_answers_are_searched_whole_but_drawn_a_page_at_a_time(visi
 
 def test_suites_and_gates_are_shown_and_an_expected_failure_counts_as_a_pass(visit, tmp_path):
     report = Report(tmp_path / "eval.html", "eval", Guard())
-    report.add(result("bad", ANSWERS["invented"]), suite="negative", case=Check("bad", True, "failed as it must"))
-    report.add_check(Check("prompt.md", False, "names a missing file"), suite="structural")
+    report.add_case(Case("bad", "pass", "failed as it must", result("bad", ANSWERS["invented"])), "negative")
+    report.add_case(Case("prompt.md", "fail", "names a missing file"), "structural")
     suites = [Rate("negative", 1, 1), Rate("structural", 0, 1)]
     report.write(gates=[Check("pass rate", False, "50% is under 90%")], suites=suites, runs=[Rate("today", 1, 2)])
     page = visit(tmp_path / "eval.html")
@@ -130,6 +132,25 @@ def test_suites_and_gates_are_shown_and_an_expected_failure_counts_as_a_pass(vis
     expect(page.locator("#gates")).to_contain_text("50% is under 90%")
     page.click('[data-value="structural"]')
     expect(page.locator("#detail")).to_contain_text("names a missing file")
+
+
+def mends_or_crashes(messages):
+    if "Is it down?" in str(messages):
+        raise ConnectionError("no route")
+    return GOOD if "[groundwire feedback]" in messages[-1]["content"] else BAD
+
+
+def test_a_live_run_shows_its_arms_its_rejected_drafts_and_its_outages(visit, tmp_path):
+    cases = [RENT, {"id": "outage", "question": "Is it down?"}]
+    run_live(tmp_path, {"function": f"{__name__}:mends_or_crashes"}, cases, arms=["bare", "guarded"])
+    page = visit(tmp_path / "out" / "latest.html")
+    expect(page.locator(".tiles strong")).to_contain_text(["50.0%", "0", "1"])
+    expect(page.locator("#list .badge")).to_have_text(["unchecked", "pass"])
+    expect(page.locator("#metrics tr", has_text="uplift").locator("td")).to_have_text("1")
+    page.keyboard.press("j")
+    expect(page.locator(".answer")).to_have_text(GOOD)
+    expect(page.locator(".draft > *")).to_have_text(["grounding.invented", BAD])
+    expect(page.locator("#detail tr", has_text="action").locator("td")).to_have_text("reask")
 
 
 def test_a_masked_value_is_not_in_the_page_even_as_a_neighbouring_cell(tmp_path):
