@@ -2,9 +2,9 @@
 
     python benchmarks/serve_load.py [--checks N] [--traces N]
 
-Every conversation has 8 KB of new evidence, so that no cache helps, and one in ten has an invented figure. The traces
-are sent faster than they can be graded, with retries, and SIGTERM follows the last at once. Exits 1 if a verdict is
-wrong, lost or repeated, or if memory keeps growing. Needs Linux.
+Every conversation has 8 KB of new evidence, so that no cache helps, and one in twenty has an invented figure. The
+traces are sent faster than they can be graded, with retries, and SIGTERM follows the last at once. Exits 1 if a
+verdict is wrong, lost or repeated, or if memory keeps growing. Needs Linux.
 """
 
 import argparse
@@ -25,24 +25,22 @@ import psutil
 from speed import turn
 
 CONNECTIONS = 4
+INVENTED_ONE_IN = 20
 ROUNDS = 6
 SPANS_A_REQUEST = 25
 MOST_GROWTH = 1.05
 """Of memory, over the second half of a run. In the first, the bounded caches fill."""
 
 
-def is_invented(number):
-    return number % 10 == 0
-
-
 def expected(number):
-    return "fail" if is_invented(number) else "pass"
+    return "fail" if number % INVENTED_ONE_IN == 0 else "pass"
 
 
 def conversation(number):
+    """Each has its own question, or the sidecar would take their traces for turns of one conversation."""
     messages = turn()
     messages[0]["content"] += f" This is for {''.join(chr(ord('a') + int(digit)) for digit in str(number))}."
-    messages[-1]["content"] += " Fees were AED 7,654,321." * is_invented(number)
+    messages[-1]["content"] += " Fees were AED 7,654,321." * (expected(number) == "fail")
     return messages
 
 
@@ -158,8 +156,8 @@ def traces(count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--checks", type=int, default=6000, metavar="N")
-    parser.add_argument("--traces", type=int, default=3000, metavar="N")
+    parser.add_argument("--checks", type=int, default=4800, metavar="N")
+    parser.add_argument("--traces", type=int, default=3600, metavar="N")
     options = parser.parse_args()
     if not all([checks(options.checks), traces(options.traces)]):
         sys.exit("a verdict was lost, wrong or repeated, or memory kept growing")

@@ -11,6 +11,8 @@ from .app import build_app
 from .sidecar import Sidecar
 
 _GRACE_SECONDS = 10
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+"""At the default of 700, a check's garbage outlives collections, and the full ones that it causes stall every request."""
 _WARM_UP = [
     {"role": "tool", "name": "rents", "content": '{"rent": 91000, "as_of": "2026-03-01"}'},
     {"role": "assistant", "content": "Rent was AED 91,000 on 1 March 2026, and will rise 12%."},
@@ -36,6 +38,7 @@ def run(sidecar: Sidecar, listener: socket.socket) -> None:
         signal.signal(number, server.handle_exit)
     sidecar.guard.check(_WARM_UP)  # patterns compile on first use
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     host, port = listener.getsockname()[:2]
     address = f"[{host}]" if ":" in host else host
     console(stderr=True).print(f"listening on http://{address}:{port} (policy {sidecar.guard.fingerprint})")
