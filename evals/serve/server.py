@@ -12,7 +12,7 @@ from .sidecar import Sidecar
 
 _GRACE_SECONDS = 10
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
-"""At the default of 700, a check's garbage outlives collections, and the full ones that it causes stall every request."""
+"""At the default of 700, the garbage of a check outlives collections, and brings on full ones that stall requests."""
 _WARM_UP = [
     {"role": "tool", "name": "rents", "content": '{"rent": 91000, "as_of": "2026-03-01"}'},
     {"role": "assistant", "content": "Rent was AED 91,000 on 1 March 2026, and will rise 12%."},
