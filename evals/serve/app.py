@@ -15,11 +15,12 @@ from groundwire.errors import ConversationError
 from groundwire.text import jsontext
 
 from . import otlp, schemas
-from .bodies import Bodies, parse_json
+from .bodies import Bodies, drain, parse_json
 from .otlp import JSON, PROTOBUF
 from .sidecar import Sidecar
 
 _HEALTH = "/healthz"
+_ROUTES = f"POST /v1/check, /v1/traces and /v1/logs, and GET /metrics, {_HEALTH} and /openapi.json"
 _TRACEPARENT = TraceContextTextMapPropagator()
 
 
@@ -72,6 +73,7 @@ def build_app(sidecar: Sidecar) -> FastAPI:
         page, media_type = sidecar.scraper.page(request.headers.get("accept", ""))
         return Response(page, media_type=media_type)
 
+    @routes.head(_HEALTH, include_in_schema=False)
     @routes.get(_HEALTH, openapi_extra=schemas.HEALTH)
     async def health() -> Response:
         """Needs no token."""
@@ -79,6 +81,10 @@ def build_app(sidecar: Sidecar) -> FastAPI:
 
     @app.exception_handler(HTTPException)
     async def refuse(request: Request, error: HTTPException) -> Response:
+        if error.status_code in (404, 405):
+            error.detail += f"; the routes are {_ROUTES}"
+        if error.status_code != 408:
+            await drain(request, sidecar.settings.read_timeout)
         return _refusal(sidecar, request.headers, error)
 
     @app.exception_handler(Exception)

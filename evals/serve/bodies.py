@@ -3,7 +3,7 @@
 import asyncio
 import zlib
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -31,6 +31,15 @@ def parse_json(body: bytes) -> Any:
         return jsontext.loads(body)
     except ValueError as error:
         raise HTTPException(400, f"the body is not valid JSON: {error}") from None
+
+
+async def drain(request: Request, seconds: float) -> None:
+    """Discard the rest of a refused body. A connection that closes with data unread is reset, and loses the refusal."""
+    if request.headers.get("connection", "").lower() == "close" and "expect" not in request.headers:
+        with suppress(TimeoutError, ClientDisconnect, RuntimeError):  # the last, if the body was read to its end
+            async with asyncio.timeout(seconds):
+                async for _ in request.stream():
+                    pass
 
 
 class Bodies:

@@ -48,7 +48,7 @@ class CheckRequest(_Schema):
     now: str | None = None
     """The time of the answer in ISO 8601, for rules about age. Default: the present."""
     reask: bool = True
-    """Whether the client can ask its model again. If not, the response always has `text`."""
+    """Whether the client can ask its model again. If not, the response always has `text`. Default: true."""
     usage: Any = None
     """The `usage` object of the reply that gave the last message. It counts the tokens of re-asks."""
 
@@ -124,6 +124,9 @@ class Health(_Schema):
 def components() -> dict[str, Any]:
     models = [(model, "validation") for model in (CheckRequest, CheckResponse, Failure, Health)]
     _, schema = models_json_schema(models, ref_template="#/components/schemas/{model}")  # type: ignore[arg-type]
+    for model in schema["$defs"].values():
+        for key in model["properties"].values():
+            key.pop("default", None)  # generators of TypeScript would make the key a required one
     return {"schemas": schema["$defs"], "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}}
 
 

@@ -4,19 +4,26 @@ A crash is saved under `crashes/`, where it runs with the tests from then on.
 """
 
 import sys
+import tempfile
 from pathlib import Path
 
 import atheris
 
+from tests.fuzz import seeds
+
 with atheris.instrument_imports(include=["groundwire"], enable_loader_override=False):
-    from tests.fuzz.targets import TARGETS, evidence
+    from tests.fuzz.targets import TARGETS
 
-    evidence(b"")  # so that the modules which load on first use are instrumented too
+    if len(sys.argv) < 2 or sys.argv[1] not in TARGETS:
+        sys.exit(f"{__doc__}\nTargets: {', '.join(TARGETS)}")
+    program, name, *options = sys.argv
+    examples = list(getattr(seeds, name)())
+    TARGETS[name](examples[0])  # so that the modules which load on first use are instrumented too
 
-if len(sys.argv) < 2 or sys.argv[1] not in TARGETS:
-    sys.exit(f"{__doc__}\nTargets: {', '.join(TARGETS)}")
-program, name, *options = sys.argv
 crashes = Path(__file__).parent / "crashes"
-crashes.mkdir(exist_ok=True)
-atheris.Setup([program, f"-artifact_prefix={crashes / name}-", "-timeout=20", *options], TARGETS[name])
-atheris.Fuzz()
+defaults = [f"-artifact_prefix={crashes / name}-", "-timeout=20", "-rss_limit_mb=2048", "-max_len=32768"]
+with tempfile.TemporaryDirectory() as folder:
+    for number, example in enumerate(examples):
+        Path(folder, str(number)).write_bytes(example)
+    atheris.Setup([program, *defaults, *options, folder], TARGETS[name])
+    atheris.Fuzz()

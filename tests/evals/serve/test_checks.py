@@ -193,3 +193,9 @@ def test_responses_have_exactly_the_described_keys_and_types(client):
         response = client.post("/v1/check", json=request)
         schema = operation["responses"][str(response.status_code)]["content"]["application/json"]["schema"]
         jsonschema.validate(response.json(), {**schema, "components": document["components"]})
+
+
+def test_a_generated_client_need_send_only_the_messages(client):
+    schema = client.get("/openapi.json").json()["components"]["schemas"]["CheckRequest"]
+    assert schema["required"] == ["messages"]
+    assert [key for key, described in schema["properties"].items() if "default" in described] == []

@@ -5,6 +5,8 @@ import json
 import socket
 import tracemalloc
 import zlib
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from google.rpc.status_pb2 import Status
@@ -152,7 +154,8 @@ def test_a_refusal_has_its_cause_in_the_senders_encoding(client, headers, body, 
 
 
 def test_other_routes_and_methods_are_refused_in_the_same_way(client):
-    assert cause(client.post("/v1/metrics", headers=PROTOBUF)) == "Not Found"
+    assert cause(client.post("/v1/metrics", headers=PROTOBUF)).startswith("Not Found; the routes are POST /v1/check")
+    assert client.head("/healthz").status_code == 200
     assert (client.get("/v1/traces").status_code, client.get("/v1/traces").headers["allow"]) == (405, "POST")
 
 
@@ -167,6 +170,14 @@ def test_a_body_may_reach_the_limit_and_not_pass_it(client, route):
             (gzip.compress(body[:9]) + gzip.compress(body[9:]), JSON | GZIP),
         ]
         assert [client.post(route, content=each, headers=h).status_code for each, h in ways] == [status] * 3
+
+
+@pytest.mark.parametrize(("body", "status"), [(bytes(30 * LIMIT), 413), (b"{", 400)], ids=["unread", "read"])
+def test_a_refusal_reaches_a_client_that_reads_only_after_sending_and_keeps_no_connection(client, body, status):
+    with pytest.raises(HTTPError) as refusal:
+        build_opener(ProxyHandler({})).open(f"{client.url}/v1/check", body)
+    with refusal.value as response:
+        assert (response.status, "the body is" in json.load(response)["message"]) == (status, True)
 
 
 @pytest.mark.parametrize("route", ROUTES)
