@@ -13,20 +13,21 @@ from ...text.mentions import Span, asserted, plain
 from ..results import Memory, limited, results, words_of
 from .faults import Fault
 from .prose import Prose
-from .vocabulary import words
+from .vocabulary import pattern, words
 
-_HEADING_END = re.compile(r"[*_]{0,2} ?:[*_]{0,2}[ \t]*+|[*_]{0,2}[ \t]*+(?=\n)")
+_HEADING_END = re.compile(r"[*_]{0,2}(?: ?:| [—–-] )[*_]{0,2}[ \t]*+(?:\[\d{1,2}\] ?)?|[*_]{0,2}[ \t]*+(?=\n)")
 _BEFORE_HEADING = re.compile(r"(?:\A|[\n(\[.!?؟|—–])[ \t*_#>-]*\Z")
 _ENTRY_LINE = re.compile(r"\s{1,4}?[ \t]*+(?:[-*•]|\d{1,2}[.)]|\[\d{1,2}\])[ \t]++([^\n]++)")
 _REST_OF_CITATION = re.compile(r"(?:[^\n()\[\]|.]|\.(?=\S)|(?<=\b\w)\.){1,200}+")
 _ENTRY = re.compile(r"[^;؛,،]+")
-_WORD = re.compile(r"[ *_\"“«\[\u064b-\u065f]*+([^\W_](?:[\w&'’\u200c\u064b-\u065f-]|\.(?=\w)|(?<=\.\w)\.)*+)")
+_WORD = re.compile(r"[ *_\"“«\[\u0640\u064b-\u065f]*+([^\W_](?:[\w&'’\u200c\u064b-\u065f-]|\.(?=\w)|(?<=\.\w)\.)*+)")
 _ADDRESS = re.compile(r"://|www\.|[\\/]\w.*\.\w|\w\.(?:csv|tsv|xlsx?|pdf|docx?|pptx?|parquet)\b")
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]++(?: (?:(?:of|for|and|the|in|&) ){0,2}[A-Z][a-z]++)++")
 _CREDIT_FIELD = re.compile(r"source|attribution|credit|provider|publisher|dataset|author|issuer|url")
 _ARABIC = re.compile("[\u0600-\u06ff]")
 _PREFIX = re.compile(r"\A(?:[وب]?ال|لل|ل)")
 _LONGEST_NAME = 8
+_FIELD_REACH = 120
 
 
 def check_names(prose: Prose, conversation: Conversation) -> Iterator[Fault]:
@@ -56,6 +57,10 @@ def _after_headings(prose: Prose, headings: list[re.Match[str]]) -> Iterator[Spa
         start, end = prose.plain.span(*heading.span())
         closing = _HEADING_END.match(text, end)
         if not closing or not _BEFORE_HEADING.search(text[max(0, start - 12) : start]):
+            continue
+        if pattern("counterparts").search(
+            prose.plain.text, max(0, heading.start() - _FIELD_REACH), heading.end() + _FIELD_REACH
+        ):
             continue
         position = closing.end()
         if rest := _REST_OF_CITATION.match(text, position):
@@ -100,7 +105,7 @@ def _proper_name(found: list[re.Match[str]]) -> list[re.Match[str]]:
     """The capitalised words at the start, past any article or adjective such as "the latest"."""
     name: list[re.Match[str]] = []
     for word in found:
-        if word[1][0].isupper():
+        if word[1][0].isupper() and word[1] != "I":
             name.append(word)
             if word[1].endswith(("'s", "’s")):
                 break
