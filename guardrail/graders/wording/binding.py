@@ -61,8 +61,10 @@ class Layout:
         return [found.span() for found in limited(terms(phrases).finditer(self.plain.text), "governed terms")]
 
     def _is_aside(self, start: int, end: int) -> bool:
-        """Whether the term is asked about, or is what a figure is compared with."""
+        """Whether the term is part of another thing's name, is asked about, or is what a figure is compared with."""
         text = self.plain.text
+        if text[end : end + 1] in (" ", "-") and cues("other_heads").match(text, end + 1):
+            return True
         first, last = clause(text, start, end)
         if text[last : last + 1] in ("?", "؟") and not any(map(str.isdigit, text[first:last])):
             return True

@@ -72,6 +72,8 @@ def test_a_forbidden_description(answer, term):
         "The flat is for sale at 1,250,000.",
         "It is 1,250,000, though the final sale price may be lower.",
         "It is 1,250,000 and has not sold yet.",
+        "It is 1,250,000, plus transaction fees.",
+        "Ask the sales team about the 1,250,000 flat.",
         "It is 1,250,000; no transaction data is available.",
         "It is 1,250,000. Would you like to see sales?",
         "It is 1,250,000, which is above recent sales.",
