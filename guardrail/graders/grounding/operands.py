@@ -112,7 +112,7 @@ class Operands:
 
     @cached_property
     def multipliers(self) -> list[Term]:
-        """How many there are of something: other numbers in the answer or the question, and the lengths of short lists."""
+        """How many there are of something: other numbers in the answer or the question, and short lists' lengths."""
         sizes = {size for document in self._binder.documents for _, size in counts.collections(document)}
         lengths = [Term(Decimal(size), str(size), "number") for size in sorted(sizes)[:_MAX_LIST_SIZES]]
         stated = (term for term in (*self.quoted, *self.requested) if term.kind not in ("money", "percent", self.kind))

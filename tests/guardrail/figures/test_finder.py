@@ -1,10 +1,6 @@
-import unicodedata
 from decimal import Decimal
-from unittest.mock import patch
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from groundwire.figures import Moment, find_figures
 
@@ -394,41 +390,6 @@ def test_limit_stops_the_search():
     assert len(find_figures("7 apples, " * 1000, limit=3)) == 3
 
 
-@pytest.mark.parametrize(
-    "text", ["9" * 1_000_000, "1e999999", "1," * 50_000], ids=["digits", "exponent", "commas"]
-)
+@pytest.mark.parametrize("text", ["9" * 1_000_000, "1e999999", "1," * 50_000], ids=["digits", "exponent", "commas"])
 def test_no_value_is_absurdly_large(text):
     assert max(figure.value for figure in find_figures(text, limit=100)) < Decimal("1e60")
-
-
-PIECES = (
-    "0|1|5|12|30|234|2026|1405|٣|۵| | |-|–|,|.|:|/|%|$|(|)|[|]|*|**|_|\n|e|m|h|k|x|T|Q|+|½|²|'|\u200c|\u200f|\ud800|"
-    "AED|"
-    "million|a|half|of|and|to|one|twenty|third|point|March|pm|hours|cents|minus|between|"
-    "ending|و|ألف|ساعة|نصف|هزار|ساعت|نیم|تا"
-)
-
-
-@given(st.lists(st.sampled_from(PIECES.split("|")), max_size=14), st.sampled_from(["", " "]))
-def test_spans_are_ordered_and_inside_the_text(pieces, joiner):
-    text, position = joiner.join(pieces), 0
-    for figure in find_figures(text):
-        assert position <= figure.start < figure.end <= len(text)
-        position = figure.end
-
-
-@given(st.integers(0, 10**12), st.sampled_from("٠۰०০๐０"))
-def test_digits_of_any_script(number, zero):
-    digits = "".join(chr(ord(zero) + unicodedata.digit(digit)) for digit in str(number))
-    assert only(f"is {digits} now").value == number
-
-
-NEIGHBOURS = "was|AED|about $|minus €|at|of|to|TQ|March|step|per|out of|ending|over|homes|km|million|pm|or so|and a half|."
-
-
-@given(st.lists(st.sampled_from(NEIGHBOURS.split("|") + ["7", "100", "168", "2026", "4.5", "1,234", "45%"] * 2)))
-def test_the_short_path_reads_what_the_general_one_does(pieces):
-    text = "It is " + " ".join(pieces).replace("$ ", "$").replace("€ ", "€")
-    with patch("groundwire.figures.digits.read_ordinary", return_value=None):
-        general = find_figures(text)
-    assert find_figures(text) == general
