@@ -142,9 +142,10 @@ class Cell:
 
     @property
     def is_year(self) -> bool:
-        return YEARS[0] <= self.value <= YEARS[1] and (
-            not self.name.words or not self.name.words.isdisjoint(listed("dates"))
-        )
+        if not YEARS[0] <= self.value <= YEARS[1]:
+            return False
+        words = self.name.words  # a key such as FY2025 is itself the date
+        return not words or not (words.isdisjoint(listed("dates")) or any(map(str.isdigit, words)))
 
     @property
     def counts_something(self) -> bool:

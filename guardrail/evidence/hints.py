@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import product
 from operator import attrgetter
 from typing import NamedTuple
 
 from ..figures import Figure, Hint, Unit, read_hint
+from ..figures.measures import UNITS
 from .paths import Key
 from .tree import Field, Node, Tree
 from .words import listed, split_key, stem
@@ -17,6 +19,7 @@ NO_HINT = Hint()
 _MAX_CAPTION = 200
 _MAX_NOTE = 20_000
 _MANY_CURRENCIES = 8
+_USUAL_UNITS = {"m": "in_metres", "watt": "in_watts"}
 
 
 class Measure(NamedTuple):
@@ -40,6 +43,9 @@ class Hints:
         for prefix, keys, nodes in tree.layouts:
             hints, unit_keys = _read_layout(prefix, keys)
             found |= hints
+            if keys and (corner := _of_text(keys[0])).scale > 1 and isinstance(nodes[0].data[keys[0]], str):
+                for node in nodes:  # "($ in millions)" heads the column of row names, and is meant for the others
+                    self._state(node, corner)
             for key in unit_keys:
                 self._has_declarations |= key != "currency"
                 for node in nodes:
@@ -76,8 +82,9 @@ class Hints:
             if outer in self._stated:
                 around.append(self._stated[outer])
             outer = outer.parent
-        if not own.unit and isinstance(key, str) and (timed := _if_a_duration(key)).unit:
-            around.append(timed)
+        if not own.unit and isinstance(key, str) and (likely := _likely(key)).unit:
+            is_stated = any(hint.unit and hint.unit.dimension == likely.unit.dimension for hint in around)
+            around = around if is_stated else [likely, *around]
         return Measure(own, around[0] if len(around) == 1 else _merge(around))
 
     def _state(self, node: Node, hint: Hint) -> None:
@@ -95,9 +102,9 @@ def _of_caption(caption: object) -> Hint:
 def _declared(node: Node, key: str) -> Iterator[Hint]:
     """What is said of one key by name: `weight_unit` beside it, `unit` beside a lone number, or a map of units."""
     siblings = node.data
-    for role in ("unit", "currency"):
-        if f"{key}_{role}" in siblings:
-            yield _of_unit(siblings[f"{key}_{role}"])
+    for name, role in product((key, key.partition("_")[0]), ("unit", "currency")):
+        if f"{name}_{role}" in siblings:
+            yield _of_unit(siblings[f"{name}_{role}"])
     if "unit" in siblings and sum(type(value) in (int, float, Decimal) for value in siblings.values()) == 1:
         yield _of_unit(siblings["unit"])
     for record in node.lineage():
@@ -110,7 +117,7 @@ def _declared(node: Node, key: str) -> Iterator[Hint]:
 def _read_layout(prefix: Field, keys: Field) -> tuple[frozenset[Hint], Field]:
     """The hints in a dict's keys, and the keys whose values are hints."""
     names = [key for key in (*prefix, *keys) if isinstance(key, str)]
-    hints = frozenset((*map(read_hint, names), *map(_if_a_duration, names)))
+    hints = frozenset((*map(read_hint, names), *map(_likely, names)))
     in_unit_map = any(map(_names_a_unit, prefix))
     return hints, tuple(key for key in keys if in_unit_map or _names_a_unit(key))
 
@@ -127,9 +134,12 @@ def _of_key(key: str) -> Hint:
     return hint._replace(currencies=hint.currencies.union(*(read_hint(word).currencies for word in codes)))
 
 
-def _if_a_duration(key: str) -> Hint:
-    """`sleep_min` may be a minimum, or minutes."""
-    return read_hint(f"duration {key}")
+@lru_cache(maxsize=4096)
+def _likely(key: str) -> Hint:
+    """A unit that a key suggests: `sleep_min` may be a minimum or minutes, and a bare `distance` may be in metres."""
+    words = set(map(stem, split_key(key)))
+    usual = (Hint(unit=UNITS[name]) for name, role in _USUAL_UNITS.items() if words & listed(role))
+    return _merge((read_hint(f"duration {key}"), *usual))
 
 
 def _of_unit(value: object) -> Hint:

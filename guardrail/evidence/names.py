@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..figures import read_hint
@@ -31,22 +32,24 @@ class FieldName(NamedTuple):
     is_count: bool
     is_money: bool
     is_identity: bool
+    is_plural: bool
 
 
 @lru_cache(maxsize=4096)
 def name_of(field: Field) -> FieldName:
     keys = [split_key(key) for key in field if isinstance(key, str)]
     if not keys or not keys[-1]:
-        return FieldName(frozenset(), frozenset(), False, False, False)
+        return FieldName(frozenset(), frozenset(), False, False, False, False)
     fillers = listed("fillers")
     words = frozenset(stem(word) for key in keys for word in key) - fillers
     last = frozenset(map(stem, keys[-1])) - fillers
-    core = frozenset(stem(word) for word in keys[-1] if read_hint(word) == NO_HINT) - fillers or last
+    measured = takewhile(lambda word: word.lower() != "per", keys[-1])
+    core = frozenset(stem(word) for word in measured if read_hint(word) == NO_HINT) - fillers or last
     is_money = not (words - listed("sums") or words).isdisjoint(listed("money"))  # `total_bags` is no price
     is_plural = any(_is_plural(word) for key in keys for word in key) and stem(keys[-1][-1]) not in listed("money")
     is_count = bool(last & listed("counts")) or (is_plural and not is_money and words.isdisjoint(listed("ratios")))
     is_identity = stem(keys[-1][-1]) in listed("identities")
-    return FieldName(words, core, is_count, is_money and not is_count, is_identity)
+    return FieldName(words, core, is_count, is_money and not is_count, is_identity, _is_plural(keys[-1][-1]))
 
 
 def _is_plural(word: str) -> bool:

@@ -15,11 +15,11 @@ from .decoding import Mixed
 from .nodes import Entry, Field, Node, Nodes, Owners, Place, Rows, Slice
 from .paths import Key
 
-__all__ = ["STAMP", "Entry", "Field", "Node", "Place", "Tree"]
+__all__ = ["NUMBERS", "STAMP", "Entry", "Field", "Node", "Place", "Tree"]
 
 STAMP = r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9:.+Z-]{5,30})?)?"
 
-_NUMBERS = {int, float, Decimal}
+NUMBERS = {int, float, Decimal}
 _MIN_TABLE = 8
 _STAMPS = re.compile(rf"(?:{STAMP}\n)++")
 
@@ -92,7 +92,7 @@ class Tree:
         sizes, owners, slots = self.sizes, self.owners, self.slots
         for key, value in data.items() if is_dict else enumerate(data):
             kind = type(value)
-            if kind in _NUMBERS and isfinite(value):
+            if kind in NUMBERS and isfinite(value):
                 sizes.append(fabs(value))
                 owners.append(node)
                 slots.append(key)
@@ -160,7 +160,7 @@ def _columns(rows: list[Any]) -> dict[str, tuple[Any, ...]]:
         return {}
     for column in columns.values():
         kinds = set(map(type, column))
-        if kinds != {str} and not (kinds <= _NUMBERS and (float not in kinds or all(map(isfinite, column)))):
+        if kinds != {str} and not (kinds <= NUMBERS and (float not in kinds or all(map(isfinite, column)))):
             return {}
     return columns
 
@@ -170,7 +170,7 @@ def _is_name(key: str) -> bool:
 
 
 def _is_series(data: dict[str, Any]) -> bool:
-    return len(data) > 1 and all(_is_name(key) and type(value) in _NUMBERS for key, value in data.items())
+    return len(data) > 1 and all(_is_name(key) and type(value) in NUMBERS for key, value in data.items())
 
 
 def _has_a_name(key: str, data: dict[str, Any]) -> bool:
@@ -184,7 +184,7 @@ def _parallel(inner: list[tuple[Any, Any]]) -> dict[str, list[Any]]:
     if len(lists) < 2 or len(set(map(len, lists.values()))) > 1:
         return {}
     kinds = {type(item) for value in lists.values() for item in value}
-    return lists if str in kinds and kinds & _NUMBERS and not kinds & {dict, list} else {}
+    return lists if str in kinds and kinds & NUMBERS and not kinds & {dict, list} else {}
 
 
 def _items(node: Node, inner: list[tuple[Any, Any]]) -> list[Node]:

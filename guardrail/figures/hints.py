@@ -20,7 +20,7 @@ _TOKEN = re.compile(
     r"[a-z][0-9]{2,}+|[0-9][0-9.,]*+|(?:°|(?:us|ca|au|nz|hk|[acsr])(?=\$))?(?:[^\W\d_]++[23]?(?![0-9])|\$)|[^\w\s().,:'\[\]-]"
 )
 _IN_THOUSANDS = re.compile(r"(?<![0-9,.])000(?:s|'s)?\b")
-_HUNDREDTH = Decimal("0.01")
+_HUNDREDTH, _MILLIONTH = Decimal("0.01"), Decimal("1e-6")
 
 Phrase = tuple[str, Term]
 
@@ -56,8 +56,10 @@ def _read_hint(label: str) -> Hint:
     is_money = bool(currencies) or "financial" in roles
     scale, unit = Decimal(1000) if _IN_THOUSANDS.search(text) else ONE, None
     for phrase, term in _measures(phrases, roles):
-        if (term.is_coin and len(phrase) > 1) or "minor_units" in term.roles:
+        if (term.is_coin and (len(phrase) > 1 or "per" in roles)) or "minor_units" in term.roles:
             scale = _HUNDREDTH
+        elif "micro_units" in term.roles and is_money:
+            scale = _MILLIONTH
         elif term.scale and term.scale >= 1000 and (is_money or not (term.unit or len(phrase) == 1)):
             scale = term.scale
         elif term.unit and not is_ratio(unit):
@@ -74,7 +76,7 @@ def _measures(phrases: list[Phrase], roles: set[str]) -> Iterator[Phrase]:
         is_last = index == len(phrases) - 1
         measures_another = "per" in previous_term.roles or previous == "/" or previous[:1].isdigit()  # price_per_sqft
         if len(phrase) == 1 and phrase.isalpha():
-            is_clear = is_last and index > 0
+            is_clear = index > 0 and (is_last or "per" in phrases[index + 1][1].roles)
         elif "minimum" in term.roles:
             is_clear = is_last and "temporal" in roles
         else:

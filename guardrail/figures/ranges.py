@@ -39,6 +39,15 @@ def ranged(scan: Scan, left: Figure, right: Figure) -> Figure | None:
     )
 
 
+def share_hedge(scan: Scan, left: Figure, right: Figure) -> None:
+    """In "roughly $29,000 and $24,700" both are rough."""
+    joiner = scan.lexicon.terms.get(scan.lower[left.end : right.start].strip(), NOTHING)
+    is_alike = (left.kind, left.unit) == (right.kind, right.unit) and _is_measured(right)
+    if left.hedge == "about" and not right.hedge and is_alike and "and" in joiner.roles:
+        right.hedge = "about"
+        widen(right)
+
+
 def _is_range_word(scan: Scan, left: Figure, right: Figure, word: str) -> bool:
     roles = scan.lexicon.terms.get(word, NOTHING).roles
     is_and = "and" in roles or (not word and scan.after(right.start)[0].is_joined)

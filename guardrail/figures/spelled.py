@@ -57,11 +57,16 @@ def _is_idiom(scan: Scan, number: Figure, previous: Term) -> bool:
     """As in "think twice", "a few thousand" and "the second half"."""
     start, end = number.start, number.end
     name = scan.name_at(_WORD.findall(scan.lower, start, start + 40)[0], start)
-    if (name and name[1] >= end) or "_" in (scan.char(start - 1), scan.char(end)):
+    if (name and name[1] >= end and not _is_continued(scan, number)) or "_" in (scan.char(start - 1), scan.char(end)):
         return True
     if end == start:
         return bool(previous.roles & {"vague", "per"})
     return is_fraction(number) and "definite" in previous.roles
+
+
+def _is_continued(scan: Scan, number: Figure) -> bool:
+    """As "the two" is, in "the two hundred"."""
+    return number.end > number.start and scan.after(number.end)[0].scale is not None
 
 
 def _is_ranked(scan: Scan, ordinal: Figure) -> bool:

@@ -35,6 +35,11 @@ def read_clock(scan: Scan, start: int) -> Figure | None:
         is_stamp = found[3] or scan.char(start - 1) == "t"
         if is_stamp and (offset := _OFFSET.match(scan.lower, end)):
             end = offset.end()
+        if int(found[1]) > 24 and len(found[2]) == 2 and not found[3]:  # 52:05, on a stopwatch
+            parts = zip((1, 2), ("min", "s"), strict=True)
+            return added(
+                [Figure("quantity", *found.span(at), Decimal(found[at]), unit=UNITS[name]) for at, name in parts]
+            )
         is_24_hour = bool(found[1][0] == "0" or scan.char(start - 1) == "t" or (is_stamp and len(found[1]) == 2))
         return _timed(scan, start, end, int(found[1]), int(found[2]), int(found[3]) if found[3] else None, is_24_hour)
     if "hour_letter" in scan.lexicon.habits and (found := _HOUR_LETTER.match(scan.lower, start)):

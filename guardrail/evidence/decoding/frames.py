@@ -8,6 +8,7 @@ from .values import cell, mapping
 
 _MAX_WIDTH = 2_000
 _GAP = re.compile(r"[^\s.!?:]  ++\S|^ ++\S++ ++\S")
+_SHORT_NUMBER = re.compile(r"[0-9][0-9.]*+(?:[KMGT]i?|%)")
 _INK = re.compile(r"\S")
 _INK_AS_ONES = bytes(ord("0" if chr(code).isspace() else "1") for code in range(256))
 _FOOTER = re.compile(r"(?:Name|Length|Freq|dtype): |\[\d+ rows x")
@@ -89,11 +90,18 @@ def _cells(block: list[str], ink: int) -> list[list[str]]:
     columns = [first]
     for span in others:
         is_index = len(columns) == 1 and block[0][: first[1]].isspace() and block[-1][: first[1]].strip().isdigit()
-        if span[0] - columns[-1][1] > 1 or (is_padded and (is_index or _is_whole(block, columns[-1]))):
+        is_apart = span[0] - columns[-1][1] > 1 or (_is_numeric(block, columns[-1]) and _is_whole(block, span))
+        if is_apart or (is_padded and (is_index or _is_whole(block, columns[-1]))):
             columns.append(span)
         else:
             columns[-1] = (columns[-1][0], span[1])
     return [[line[left:right].strip() for left, right in columns] for line in block]
+
+
+def _is_numeric(block: list[str], span: Span) -> bool:
+    """Whether it has a name and, in several rows, only short numbers such as `44G` and `91%`."""
+    cells = (line[span[0] : span[1]].strip() for line in block[1:])
+    return len(block) > 2 and _is_whole(block, span) and all(map(_SHORT_NUMBER.fullmatch, cells))
 
 
 def _is_whole(block: list[str], span: Span) -> bool:

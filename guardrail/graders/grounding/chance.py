@@ -3,8 +3,9 @@
 from ...evidence.cells import Cell
 from ...evidence.words import listed
 from .binding import Binding
+from .formulas import Formula
 
-_MANY_ITEMS = 12
+_FEW_ITEMS, _MANY_ITEMS = 4, 12
 
 
 def is_coincidence(binding: Binding, cell: Cell) -> bool:
@@ -14,6 +15,17 @@ def is_coincidence(binding: Binding, cell: Cell) -> bool:
     if _is_item_for_a_total(binding, cell):
         return True
     return not binding.support(cell) and cell.document.index.is_dense(cell.value) and _points_elsewhere(binding, cell)
+
+
+def stored_result(binding: Binding, formula: Formula) -> Cell | None:
+    """The cell in which the source gives this result itself, beside its operands. That is no coincidence."""
+    holders = {term.cell.lineage[0].parent for term in formula.terms if term.cell and not term.cell.in_prose}
+    for match in binding.claim.matches:
+        cell = match.cell
+        is_beside = holders == {cell.lineage[0].parent} and binding.binder.columns.size(cell.field) <= _FEW_ITEMS
+        if match.exact and not match.fault and is_beside and abs(cell.value) >= _MANY_ITEMS * binding.claim.figure.step:
+            return cell
+    return None
 
 
 def _is_item_for_a_total(binding: Binding, cell: Cell) -> bool:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from ...conversation import Conversation
 from ...evidence.cells import Cell, documents
 from ...verdict import Citation
-from . import amounts, chance, closest, conversions, counts, plain, report, rivals, schedules, spans, superlatives
+from . import amounts, chance, closest, conversions, counts, keys, plain, report, rivals, schedules, spans, superlatives
 from .answer import Answer, Claim
 from .arithmetic import Arithmetic
 from .binding import Binder, Binding
@@ -95,6 +95,8 @@ class Check:
         if counts.is_prose(binding, lists, self._conversation.partial):
             known.add(claim, None)
             return None
+        if place := keys.restated(binding, self._cited_near(claim)):
+            return report.key_citation(claim, *place)
         if formula := conversions.converted(claim.figure, self._binder.documents, self._options.rounded):
             fault = report.derived(claim, formula)
             return fault.citation if self._restates(claim, formula) else fault
@@ -103,8 +105,17 @@ class Check:
         formula = self._arithmetic.explain(binding, in_answer_only=bool(objection) and not binding.is_computed())
         if formula := formula or (None if objection else self._computed_earlier(claim)):
             known.add(claim, formula.terms[0].cell, formula.value)
-            return report.derived(claim, formula)
+            stored = chance.stored_result(binding, formula)
+            return report.citation(claim, stored) if stored else report.derived(claim, formula)
         return objection or report.invented(binding, lists, rivals.null_field(binding))
+
+    def _cited_near(self, claim: Claim) -> list[Cell]:
+        """The cells that the claim's sentence quotes, or the row below if it is a table's header."""
+        sentences = self._answer.sentences
+        is_row = self._answer.units[claim.sentence.unit].kind == "row"
+        below = sentences[claim.sentence.position + 2 : claim.sentence.position + 3] if is_row else []
+        claims = (*self._answer.neighbours(claim), *(other for row in below for other in row.claims[:_MAX_TRIED]))
+        return [self._cited[other] for other in claims if other in self._cited and not other.is_name]
 
     def _restates(self, claim: Claim, formula: Formula) -> bool:
         """Whether a converted figure stands in brackets after the source's own: "165°F (74°C)"."""

@@ -1,6 +1,7 @@
 """The value in the evidence that an unsourced figure comes nearest to."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import islice
 from string import digits
 
@@ -11,6 +12,8 @@ from .answer import Claim
 
 _NEIGHBOURS = 8
 _MAX_CODES = 2_000
+_MAX_GAP = Decimal("0.7")
+"""As a share of the figure. A value further off is no hint, and would mislead a re-ask."""
 
 
 def closest(claim: Claim, documents: list[Document]) -> Cell | None:
@@ -26,7 +29,7 @@ def closest(claim: Claim, documents: list[Document]) -> Cell | None:
         positions = sorted({at for size in sizes for at in document.index.around(size, _NEIGHBOURS)})
         for cell in document.cells(map(document.index.spot, positions)):
             gaps = [abs(abs(cell.value) * by - stated) for by, fault in measures.ways(figure, cell) if not fault]
-            if gaps and measures.is_comparable(figure, cell):
+            if gaps and min(gaps) <= stated * _MAX_GAP and measures.is_comparable(figure, cell):
                 best.append((min(gaps), cell))
     return min(best, key=lambda pair: pair[0])[1] if best else None
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
 from typing import NamedTuple
 
 from ...evidence.cells import Cell, Document
@@ -76,6 +76,7 @@ def is_item_value(binding: Binding, cell: Cell) -> bool:
 def match(binding: Binding, lists: list[Count]) -> Count | None:
     claim = binding.claim
     parts = _of_named_items(binding) if _may_count(claim) and not claim.figure.unit else ()
+    parts = _places(binding) if claim.figure.kind == "ordinal" else parts
     return next((count for count in chain(lists, parts) if count.size == claim.figure.value), None)
 
 
@@ -85,7 +86,8 @@ def is_prose(binding: Binding, lists: list[Count], partial: bool) -> bool:
     is_list_named = any(count.is_named for count in lists)
     if _may_count(claim) and not is_list_named and _announces_items(binding.binder.answer, claim, partial):
         return True
-    if _is_base_of_a_rate(binding.binder.answer, claim) or _ends_a_scale(binding):
+    answer = binding.binder.answer
+    if _is_base_of_a_rate(answer, claim) or _ends_a_scale(binding) or _shows_a_format(answer, claim):
         return True
     if not figure.spelled or figure.kind not in ("quantity", "ordinal") or figure.unit:
         return False
@@ -102,6 +104,12 @@ def _is_base_of_a_rate(answer: Answer, claim: Claim) -> bool:
     others = (other.figure for other in answer.neighbours(claim) if other.matches and other.figure.kind == "money")
     is_one = figure.kind == "money" and figure.value == 1
     return is_one and any(other.currencies.isdisjoint(figure.currencies) for other in others)
+
+
+def _shows_a_format(answer: Answer, claim: Claim) -> bool:
+    """Such as the date of "Please give your date of birth (e.g., 01/31/1990)"."""
+    lead = [word for word in answer.before(claim, _MAX_LINES) if word.isalnum()]
+    return claim.is_name and not listed("examples").isdisjoint(lead[-1:]) and not listed("requests").isdisjoint(lead)
 
 
 def _ends_a_scale(binding: Binding) -> bool:
@@ -156,11 +164,21 @@ def _of_named_items(binding: Binding) -> Iterator[Count]:
             yield from (Count(document, holder, size) for holder, size in sizes.items() if holder)
 
 
+def _places(binding: Binding) -> Iterator[Count]:
+    """Where in its list the record that the clause names stands."""
+    for name in (name for names in binding.scopes[:1] for name in names if len(name.records) == 1):
+        (record,) = name.records
+        if record.parent and isinstance(record.key, int):
+            yield Count(binding.binder.columns.document_of(record), record, record.key + 1)
+
+
 def _announces_items(answer: Answer, claim: Claim, partial: bool) -> bool:
     """Whether the figure counts what the answer lists next: "Here are 3 options:"."""
     rest = [word for word in answer.after(claim, _MAX_LINES) if word != "\n"]
     if ":" in rest[: 2 * _NOUN_REACH] and (inline := rest[rest.index(":") + 1 :]):
-        gaps = [word == "," or word in listed("separators") for word in inline]
+        depths = accumulate((word == "(") - (word == ")") for word in inline)
+        outside = (word for word, depth in zip(inline, depths, strict=True) if depth <= 0)
+        gaps = [word == "," or word in listed("separators") for word in outside]
         return 1 + sum(gap and not previous for previous, gap in pairwise([False, *gaps])) == claim.figure.value
     indents: list[int] = []
     for unit in answer.units[claim.sentence.unit + 1 : claim.sentence.unit + _MAX_LINES]:

@@ -50,7 +50,8 @@ class Fields:
             row = words[claim.sentence.first + 1 : claim.first]
             stub = row[: row.index("|")] if "|" in row else []
             return Label([*header, *stub], frozenset((*header, *stub)), near.union(header, stub))
-        own = [word for word in words[claim.first : claim.last] if word.isalpha() and self.with_word(word)]
+        inside = words[claim.first : claim.last] if claim.figure.kind != "money" else ()
+        own = [word for word in inside if word.isalpha() and self.with_word(word)]
         after = self._after(claim, clause, listed("partitives"))
         is_named_after = any(map(self.with_word, (*own, *after)))
         is_attribute = bool(after or claim.figure.unit) and words[claim.first - 1] in listed("determiners")
@@ -128,7 +129,9 @@ class Fields:
             if word in listed("by") and not found and not claim.is_name:
                 break
             is_field_word = bool(self.with_word(word))
-            if (
+            if found and not is_field_word and word in listed("inclusions"):
+                found, run = [], 0  # "pay after tax" is no tax
+            elif (
                 (at in self._names and not is_field_word)
                 or word in self._fillers
                 or word in _LINKS

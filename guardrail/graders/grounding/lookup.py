@@ -9,8 +9,9 @@ from ... import figures
 from ...evidence.cells import LONG_CODE, Cell, Document
 from ...evidence.index import MIN_ID
 from ...evidence.tree import Node
-from ...evidence.words import split_key
+from ...evidence.words import listed, split_key
 from ...figures import Figure, Moment
+from ...figures.measures import UNITS
 from . import amounts, measures, signs
 from .answer import Answer, Claim, Match
 from .effort import Effort
@@ -21,6 +22,8 @@ _WHOLE = r"(?<![^\W_])(?<!\d[.,:/]){}(?![^\W_])(?![.,:/]\d)"
 """Not inside a longer word, number or timestamp."""
 _MAX_TEXT = 5_000
 _SHORT_FORM = re.compile(r"v?[0-9]++\.[0-9]++|(?=.*[a-f])[0-9a-f]{7,}+")
+_STOPWATCH = re.compile(r"[0-9]{1,2}(?::[0-5][0-9]){1,2}")
+_LABEL_REACH = 2
 _DIGITS = re.compile(r"[0-9]+")
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -47,11 +50,17 @@ class Lookup:
         figure = claim.figure
         if figure.kind in ("date", "time"):
             cells = self._moments(figure) or self._unix_times(figure) or self._pieced_together(figure)
+            cells = cells or self._stopwatch(claim)
         elif figure.kind == "identifier":
             cells = self._codes(figure)
         else:
             cells = self._moments(figure) if figure.moments else self._codes(figure) if figure.code else []
-            if found := self._amounts(claim) or self._parts(claim) or self._scaled_by_a_note(claim):
+            if (
+                found := self._amounts(claim)
+                or self._parts(claim)
+                or self._scaled_by_a_note(claim)
+                or self._spent_on(claim)
+            ):
                 return [*map(Match, cells), *found]
         return [Match(cell) for cell in cells or self._verbatim(claim) or self._shortened(claim)]
 
@@ -78,6 +87,27 @@ class Lookup:
         bare = replace(figure, value=figure.value / figure.scale, step=figure.step / figure.scale, alternatives=())
         found = amounts.find(bare, noted, self._rounded, self._named)
         return [match for match in found if not match.cell.figure or match.cell.figure.scale == 1]
+
+    def _spent_on(self, claim: Claim) -> list[Match]:
+        """Money under a key that looks like a count: "$96 on utilities"."""
+        if claim.figure.kind != "money":
+            return []
+        label = {*self._answer.before(claim, _LABEL_REACH), *self._answer.after(claim, _LABEL_REACH)[1:]}
+        bare = replace(claim.figure, kind="quantity", currencies=frozenset())
+        found = amounts.find(bare, self._documents, self._rounded, self._named)
+        spent = (match for match in found if measures.may_be_spent_on(match.cell, label))
+        return [
+            match for match in spent if not (held := match.cell.measure.currencies) or held & claim.figure.currencies
+        ]
+
+    def _stopwatch(self, claim: Claim) -> list[Cell]:
+        """A length of time written as a time of day is: 1:35 for 95 seconds."""
+        if not (found := _STOPWATCH.fullmatch(claim.text)):
+            return []
+        total = sum(int(part) * 60**place for place, part in enumerate(reversed(found[0].split(":"))))
+        lengths = (Figure("quantity", 0, 0, Decimal(total), unit=UNITS[name]) for name in ("s", "min"))
+        matches = (match for length in lengths for match in amounts.find(length, self._documents, self._rounded))
+        return [match.cell for match in matches if not match.fault and any(hint.unit for hint in match.cell.measure)]
 
     def _moments(self, figure: Figure) -> list[Cell]:
         return [cell for moment in figure.moments for cell in self._at(moment)]
@@ -130,7 +160,8 @@ class Lookup:
     def _verbatim(self, claim: Claim) -> list[Cell]:
         """A copy always has a source, even where the words around it made the parser read the two differently."""
         figure = claim.figure
-        if figure.kind not in ("identifier", "date", "time") and not figure.code:
+        is_heading = not listed("sections").isdisjoint(self._answer.before(claim, 1))
+        if figure.kind not in ("identifier", "date", "time") and not figure.code and not is_heading:
             return []
         digits = max(_DIGITS.findall(claim.text), key=len, default="")
         likely = [document for document in self._documents if digits in document.source.text]

@@ -4,17 +4,20 @@ import re
 from decimal import Decimal
 
 from ...evidence.cells import Cell
-from ...evidence.hints import Measure
+from ...evidence.hints import NO_HINT, Measure
 from ...evidence.index import Index
 from ...evidence.names import name_of
 from ...evidence.words import listed, phrase, stem
 from ...figures import Figure, Unit
+from ...figures.measures import UNITS
 
 ONE = Decimal(1)
 
-_PERCENT = Unit("percent", "ratio", Decimal("0.01"))
+_PERCENT = UNITS["percent"]
 _PERCENT_SIGN = re.compile("[%٪]")
 _RIALS_IN_A_TOMAN = Decimal(10)
+_RARE_COUNT = 10_000
+_USUAL_DURATIONS = [UNITS[name] for name in ("ms", "s", "min")]
 _MAX_FRACTION = 3
 """A larger number is not read as a fraction: 5.3 is 5.3%, and never 530%."""
 _SURE_FRACTION = Decimal("0.2")
@@ -42,6 +45,8 @@ def ways(figure: Figure, cell: Cell) -> list[Way]:
         return []  # the number in "two eyes" or "3 boxes" is no length
     if unit and measure.shared.unit and measure.shared.unit.dimension == unit.dimension:
         scales += [factor for factor, _ in _in_unit(unit, measure.shared.unit)]
+    elif unit and unit.dimension == "duration" and not cell.name.core.isdisjoint(listed("timed")):
+        scales += [factor for usual in _USUAL_DURATIONS for factor, fault in _in_unit(unit, usual) if not fault]
     return [(scale, "") for scale in scales]
 
 
@@ -53,6 +58,8 @@ def possible_factors(figure: Figure, index: Index) -> list[float]:
         alike = [held.factor for held in index.hints.units if held.dimension == unit.dimension and held.factor]
         if unit.dimension == "ratio":
             alike.append(ONE)
+        elif unit.dimension == "duration" and not listed("timed").isdisjoint(index.names.fields):
+            alike += [usual.factor for usual in _USUAL_DURATIONS if usual.factor]
         factors += [float(factor / unit.factor) for factor in alike if factor != unit.factor]
     if "IRT" in figure.currencies or "IRR" in figure.currencies:
         factors += [float(_RIALS_IN_A_TOMAN), float(1 / _RIALS_IN_A_TOMAN)]
@@ -68,7 +75,7 @@ def is_comparable(figure: Figure, cell: Cell) -> bool:
         return figure.kind == held
     if not cell.is_amount and (figure.kind != "quantity" or figure.unit):
         return False
-    is_rate = cell.measure.own.unit or not cell.name.words.isdisjoint(listed("ratios", "changes"))
+    is_rate = any(hint.unit for hint in cell.measure) or not cell.name.words.isdisjoint(listed("ratios", "changes"))
     if figure.kind == "percent" and cell.name.is_money and not is_rate and not 0 < cell.value < _SURE_FRACTION:
         return False
     return any(not fault for _, fault in ways(figure, cell))
@@ -79,6 +86,13 @@ def may_count(noun: str, cell: Cell) -> bool:
     own = cell.measure.own
     is_measured = own.currencies or (own.unit and own.unit.name == "percent")
     return not is_measured or not name_of((noun,)).is_count or stem(noun) in cell.name.words
+
+
+def may_be_spent_on(cell: Cell, label: set[str]) -> bool:
+    """Whether what looks like a count, by its plural key alone, is money: it is large, or named beside a price."""
+    name = cell.name
+    is_plain = name.is_plural and name.words.isdisjoint(listed("counts")) and cell.measure.own == NO_HINT
+    return is_plain and not cell.in_prose and (abs(cell.value) >= _RARE_COUNT or not name.core.isdisjoint(label))
 
 
 def _scales(measure: Measure, may_copy: bool) -> list[Decimal]:
@@ -97,7 +111,7 @@ def _as_money(figure: Figure, cell: Cell, measure: Measure) -> list[Way]:
         is_price = cell.name.is_money or measure.own.scale < ONE  # cents for each unit
         if unit and (unit.dimension == "ratio" or not is_price):
             return [_wrong_unit(unit.name, "money")]
-        if _is_count(cell) or (cell.figure and not cell.in_prose and cell.name.core & listed("dates")):
+        if _is_count(cell) or _is_a_label(cell):
             return []
     scales = _scales(measure, may_copy=bool(figure.alternatives))
     if not held or not figure.currencies or held & figure.currencies:
@@ -120,7 +134,9 @@ def _as_ratio(stated: Unit, cell: Cell, measure: Measure) -> list[Way]:
         if held.name == "percent" and size <= 1 and not cell.figure and cell.name.core <= listed("shares"):
             return [*_in_unit(stated, held), as_fraction]
         return _in_unit(stated, held)
-    if measure.own.currencies:
+    if cell.figure and cell.figure.code[-1:].isalpha():  # 612G
+        return []
+    if measure.own.currencies and cell.name.words.isdisjoint(listed("changes", "ratios")):
         return [_wrong_unit(_currency(measure.own.currencies), stated.name)]
     if stated.name == "percent" and (_is_count(cell) or _is_plain_prose(cell)):
         return []
@@ -143,7 +159,14 @@ def _in_unit(stated: Unit, held: Unit) -> list[Way]:
 
 def _is_count(cell: Cell) -> bool:
     counts = cell.counts_something if cell.in_prose else cell.name.is_count or cell.name.is_identity
-    return counts and cell.value == int(cell.value)
+    is_written_whole = cell.figure or type(cell.node.data[cell.key]) is int or not cell.node.outer
+    return counts and bool(is_written_whole) and cell.value == int(cell.value)
+
+
+def _is_a_label(cell: Cell) -> bool:
+    """Whether a string's digits are a year under a date's key, or padded with zeros as a serial number is."""
+    figure = cell.figure
+    return bool(figure and (figure.code.startswith("0") or (not cell.in_prose and cell.name.words and cell.is_year)))
 
 
 def _is_plain_prose(cell: Cell) -> bool:

@@ -71,6 +71,12 @@ class Mentions:
             return [name for first, last, name in found if last <= apart_from.first or first >= apart_from.last]
         return [name for _, _, name in found]
 
+    def around(self, claim: Claim) -> list[Name]:
+        """The name that holds a claim's words, and a capitalised one besides."""
+        at = bisect_left(self._found, claim.first + 1, key=_first)
+        spans = (span for span in self._found[max(0, at - 1) : at] if span[1] >= claim.last)
+        return [name for first, last, name in spans if any(map(_is_capitalised, self._answer.written[first:last]))]
+
     def individuals(self, sentence: Sentence) -> list[Name]:
         """The names in a sentence that each belong to one record, in order."""
         names = dict.fromkeys(self.within(range(sentence.first, sentence.last)))
@@ -163,6 +169,10 @@ def _records_of(cells: Iterable[Cell]) -> Named:
         elif not cell.in_prose:
             records[cell.node.record] = cell.field
     return records
+
+
+def _is_capitalised(word: str) -> bool:
+    return word.isalpha() and word.istitle()
 
 
 def _first(mention: tuple[int, int, Name]) -> int:

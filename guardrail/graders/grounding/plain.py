@@ -12,6 +12,8 @@ def cell_of(binder: Binder, claim: Claim) -> Cell | None:
     """A cell that has the claim's value, where the answer cannot be naming another field or another record."""
     if claim.header or claim.figure.kind == "time":
         return None
+    if claim.first in binder.mentions.covered and not claim.is_name and (cell := _in_label(binder, claim)):
+        return cell
     clause = binder.layout.clause(claim)
     words = frozenset(binder.answer.words[clause.start : clause.stop])
     found = None
@@ -26,6 +28,13 @@ def cell_of(binder: Binder, claim: Claim) -> Cell | None:
                 return cell
             found = found or cell
     return found
+
+
+def _in_label(binder: Binder, claim: Claim) -> Cell | None:
+    """The name that the figure is a part of, as in "Pier 39"."""
+    names = binder.mentions.around(claim)
+    cells = (match.cell for match in claim.matches[:_MAX_NAMES] if match.cell.is_embedded)
+    return next((cell for cell in cells if any(name.covers(cell) for name in names)), None)
 
 
 def _is_best_field(binder: Binder, claim: Claim, cell: Cell, words: frozenset[str]) -> bool:

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from ...evidence.cells import Cell
+from ...evidence.cells import Cell, Document
 from ...evidence.hints import is_unit_key
-from ...evidence.tree import Field
+from ...evidence.paths import Key
+from ...evidence.tree import Field, Node
 from ...verdict import Citation, Finding, Severity
 from .answer import Claim, Match
 from .binding import Binding
@@ -48,7 +49,13 @@ def citation(claim: Claim, cell: Cell, value: str = "") -> Citation:
 
 def count_citation(claim: Claim, count: Count) -> Citation:
     source = count.document.source
-    return Citation(*span(claim), claim.text, source.name, count.path, f"{count.size} items", source.index)
+    value = f"item {count.size}" if claim.figure.kind == "ordinal" else f"{count.size} items"
+    return Citation(*span(claim), claim.text, source.name, count.path, value, source.index)
+
+
+def key_citation(claim: Claim, document: Document, node: Node, key: Key) -> Citation:
+    source, path = document.source, document.index.tree.path(node, key)
+    return Citation(*span(claim), claim.text, source.name, path, "its name", source.index)
 
 
 def invented(binding: Binding, lists: list[Count], null: Field | None) -> Fault:

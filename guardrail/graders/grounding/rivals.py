@@ -4,19 +4,20 @@ A cell stands unless the answer clearly names a rival: the same field of another
 nothing is clearly named, every cell stands.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ...evidence.cells import Cell
 from ...evidence.names import name_of
-from ...evidence.tree import Field
-from ...evidence.words import listed
+from ...evidence.tree import NUMBERS, Field
+from ...evidence.words import listed, split_key
 from . import measures
 from .answer import Claim
 from .binding import MAX_CELLS, Binding
 from .mentions import Name
 
 _MAX_RIVALS = 8
+_SIBLING_REACH = 5
 _MAX_LOOSE_LABEL = 3
 _MAX_STATUS_LINE = 200
 """In a longer text, the words around a bare number do not say what it counts."""
@@ -34,6 +35,7 @@ def rival(binding: Binding, cell: Cell) -> Cell | None:
         _in_other_record(binding, cell)
         or _in_other_field(binding, cell)
         or _in_twin_field(binding, cell)
+        or _in_sibling_key(binding, cell)
         or _in_named_record(binding, cell)
     )
 
@@ -123,12 +125,18 @@ def _in_other_field(binding: Binding, cell: Cell) -> Cell | None:
         if field == cell.field or not support < shared or shared & label.tight <= support or binding.is_computed(field):
             continue
         other = _beside(binding, cell, field) or (_elsewhere(binding, cell, field) if field in named else None)
-        if other and not _lacks_the_unit(binding.claim, cell, other):
+        if other and not _lacks_the_unit(binding.claim, cell, other) and not _counts_prices(binding, other):
             # In "the price fell from 79 to 59", the price has its value, and 79 is something else.
-            clauses = map(binder.layout.clause, _quoting(binding, other))
-            is_given = any(shared.issubset(binder.answer.words[each.start : each.stop]) for each in clauses)
-            return None if is_given else other
+            return None if any(_takes_label(binding, each, shared) for each in _quoting(binding, other)) else other
     return None
+
+
+def _takes_label(binding: Binding, other: Claim, label: frozenset[str]) -> bool:
+    """Whether the words are in another claim's clause, or it is the 401 of "401 of 468 used"."""
+    words, clause = binding.binder.answer.words, binding.binder.layout.clause(other)
+    between = words[other.last : binding.claim.first]
+    is_part = 0 < len(between) <= 2 and between[-1] in listed("partitives")
+    return is_part or label.issubset(words[clause.start : clause.stop])
 
 
 def _lacks_the_unit(claim: Claim, cell: Cell, other: Cell) -> bool:
@@ -136,6 +144,49 @@ def _lacks_the_unit(claim: Claim, cell: Cell, other: Cell) -> bool:
     unit, held = claim.figure.unit, cell.measure.own.unit
     is_measured = unit and held and unit.dimension == held.dimension != "ratio"
     return bool(is_measured) and not other.measure.own.unit and (other.name.is_money or other.name.is_count)
+
+
+def _counts_prices(binding: Binding, other: Cell) -> bool:
+    """Whether the claim says how many there are of what the other cell prices: "360 payments", `down_payment`."""
+    claim, written = binding.claim, binding.binder.answer.written
+    is_plural = claim.last < len(written) and name_of((written[claim.last],)).is_plural
+    return claim.figure.kind == "quantity" and is_plural and other.name.is_money and not other.name.is_plural
+
+
+def _in_sibling_key(binding: Binding, cell: Cell) -> Cell | None:
+    """One of several like values whose own word the clause has, when the sentence lacks this one's: `p95` and `p99`."""
+    node, claim, answer = cell.node, binding.claim, binding.binder.answer
+    if not isinstance(cell.key, str) or cell.is_embedded or claim.in_range or binding.is_computed():
+        return None
+    close = (*answer.before(claim, _SIBLING_REACH), *answer.after(claim, _SIBLING_REACH))
+    near = _split(binding.label.near.intersection(close))
+    if near & listed("inclusions"):
+        return None
+    own, said = name_of((cell.key,)).words, _split(answer.words[claim.sentence.first : claim.sentence.last])
+    is_breakdown = bool(node.outer) and all(type(value) in NUMBERS for _, value in islice(node.entries(), MAX_CELLS))
+    named = []
+    for key, _ in islice(node.entries(), MAX_CELLS):
+        words = name_of((key,)).words
+        is_named = words - own and words - own <= near and (own - words).isdisjoint(said)
+        if (
+            is_named
+            and own - words
+            and (is_breakdown or words & own or _are_years(own | words))
+            and own.isdisjoint(listed("sums"))
+        ):
+            named += cell.document.cells_at(node, key)
+    if len(named) != 1 or named[0].measure != cell.measure or _quoting(binding, named[0]):
+        return None
+    return named[0] if _is_same_sort(binding, cell, named[0]) else None
+
+
+def _split(words: Iterable[str]) -> set[str]:
+    """With the parts of a word such as FY2025, as a key has them."""
+    return {part for word in words for part in (split_key(word) if word[-1:].isdigit() else (word,))}
+
+
+def _are_years(words: frozenset[str]) -> bool:
+    return all(len(word) == 4 and word.isdigit() for word in words)
 
 
 def _in_twin_field(binding: Binding, cell: Cell) -> Cell | None:

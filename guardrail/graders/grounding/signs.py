@@ -6,7 +6,7 @@ from itertools import islice
 
 from ...evidence.cells import Cell
 from ...evidence.nodes import Entry
-from ...evidence.words import listed, phrase
+from ...evidence.words import listed, phrase, split_key, stem
 from .answer import Answer, Claim
 
 _REACH = 7
@@ -63,7 +63,15 @@ def _unsigned_fault(answer: Answer, claim: Claim, cell: Cell) -> str:
     is_said = claim.figure.sign == "()" or not listed("falls", "outflows").isdisjoint(words)
     is_money = claim.figure.kind == "money" or (claim.figure.kind == "quantity" and bool(cell.measure.currencies))
     is_movement = is_money and not cell.name.core.isdisjoint(listed("movements"))
-    return "" if is_said or is_movement or _may_be_a_fall(cell) or _is_spending(claim, cell) else _NEGATIVE
+    is_owed = is_money and _is_debt(cell)
+    return "" if is_said or is_movement or is_owed or _may_be_a_fall(cell) or _is_spending(claim, cell) else _NEGATIVE
+
+
+def _is_debt(cell: Cell) -> bool:
+    """Whether its record is a loan or a credit card, whose negative balance is said without a sign."""
+    labels = (value for _, value in islice(cell.node.entries(), _MAX_SIBLINGS) if type(value) is str)
+    names = (*cell.node.way(cell.key), *(label for label in labels if len(label) <= 2 * _MAX_TREND_CHARS))
+    return any(not listed("debts").isdisjoint(map(stem, split_key(str(name)))) for name in names)
 
 
 def _is_spending(claim: Claim, cell: Cell) -> bool:

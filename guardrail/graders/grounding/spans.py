@@ -29,7 +29,8 @@ def faults(binder: Binder, cited: dict[Claim, Cell]) -> Iterator[Fault]:
 def _is_span(answer: Answer, start: Claim, end: Claim) -> bool:
     opens = listed("from").intersection(answer.words[max(0, start.first - 1) : start.first + 1])
     joins = start.first == end.first or (end.first - start.last <= 2 and answer.words[end.first - 1] in listed("to"))
-    return bool(opens) and joins and start.is_name == end.is_name
+    is_list = not listed("separators").isdisjoint(answer.words[start.first : end.last])
+    return bool(opens) and joins and not is_list and start.is_name == end.is_name
 
 
 def _against_direction(answer: Answer, start: Claim, end: Claim, cell: Cell) -> Iterator[Fault]:

@@ -1,4 +1,7 @@
-"""Model-labelled answers, in `answers/*.toml`. A figure at fault is marked with its rule, as in «i:12%»."""
+"""Model-labelled answers, in `answers/*.toml`. A figure at fault is marked with its rule, as in «i:12%».
+
+An answer that starts with ✗ is one that the grader is known to get wrong.
+"""
 
 import re
 import tomllib
@@ -34,7 +37,9 @@ def answers():
     for path in sorted(Path(__file__).with_name("answers").glob("*.toml")):
         for number, case in enumerate(tomllib.loads(path.read_text(encoding="utf-8"))["case"], 1):
             for position, marked in enumerate(case["answers"], 1):
-                yield pytest.param(history(case), marked, id=f"{path.stem}-{number}.{position}")
+                marks = [pytest.mark.xfail(strict=True)] if marked.startswith("✗ ") else []
+                name = f"{path.stem}-{number}.{position}"
+                yield pytest.param(history(case), marked.removeprefix("✗ "), id=name, marks=marks)
 
 
 def faults(marked):
