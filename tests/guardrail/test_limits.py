@@ -1,0 +1,52 @@
+"""At a limit an answer is graded. Past it, it is unchecked with the reason."""
+
+from pathlib import Path
+
+import pytest
+
+from groundwire import Guard, limits
+from groundwire.limits import MAX_ANSWER_CHARS, MAX_DEPTH, MAX_EVIDENCE_CHARS, MAX_FIGURES, MAX_MENTIONS
+
+LINK = "https://example.com/a"
+# For each limit, a result and an answer of a given size.
+INPUTS = {
+    "answer": (MAX_ANSWER_CHARS, lambda size: ("[41]", "It is 41.".ljust(size))),
+    "nesting": (MAX_DEPTH, lambda size: ('{"a": ' * size + "[41]" + "}" * size, "It is 41.")),
+    "figures": (MAX_FIGURES, lambda size: ("[41]", "It is 41. " * size)),
+    "mentions": (MAX_MENTIONS, lambda size: (LINK, f"See {LINK} now. " * size)),
+}
+
+
+def check(result, answer):
+    return Guard().check([("tool", result), ("assistant", answer)])
+
+
+@pytest.mark.parametrize(("limit", "build"), INPUTS.values(), ids=INPUTS)
+def test_the_limit_is_the_last_size_that_is_graded(limit, build):
+    within, past = check(*build(limit)), check(*build(limit + 1))
+    assert (within.status, past.status) == ("pass", "unchecked")
+    assert all(f"limit of {limit:,}" in reason for reason in past.reasons.values())
+
+
+def test_evidence_counts_in_all():
+    half = ("tool", " " * (MAX_EVIDENCE_CHARS // 2 + 1))
+    verdict = Guard().check([half, half, ("assistant", "Hello.")])
+    assert verdict.status == "unchecked"
+    assert f"limit of {MAX_EVIDENCE_CHARS:,}" in verdict.reasons["grounding"]
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    ['<!ENTITY a "47"><!ENTITY b "&a;&a;">', '<!ENTITY b SYSTEM "{uri}">'],
+    ids=["internal", "external"],
+)
+def test_an_xml_entity_is_never_expanded(declaration, tmp_path):
+    (path := tmp_path / "number").write_text("4747")
+    document = f"<!DOCTYPE n [{declaration.format(uri=path.as_uri())}]><n>&b;</n>"
+    assert [finding.code for finding in check(document, "It is 4,747.").findings] == ["grounding.invented"]
+
+
+def test_the_manual_states_every_limit():
+    manual = (Path(__file__).parents[2] / "docs/policy.md").read_text(encoding="utf-8")
+    stated = manual.partition("## Limits")[2]
+    assert [name for name, limit in vars(limits).items() if name.isupper() and f"| {limit:,}" not in stated] == []
