@@ -13,7 +13,7 @@ from tests.support import chat, cli
 
 POISON = "\x1b[2J\x1b]0;t\x07\x1b[8m\x9b2J\x08\r\x00\u202e\ud800 [link=x][blink]a[/] :smile:"
 OUR_COLOURS = re.compile(r"\x1b\[(?:[012]|(?:[12];)?3\d)m")
-PROGRESS_BAR = re.compile(r"\r?\x1b\[(?:\?25[lh]|1A|2K)")
+PROGRESS_BAR = re.compile(r"\r?\x1b\[(?:\?25[lh]|1A|2K)\r?")
 CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 
 
