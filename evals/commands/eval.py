@@ -36,6 +36,9 @@ def eval(
     run = evaluate(runner, suites or (), output, html, lambda suite: human.print(describe_suite(suite)))
     human.print()
     human.print(describe_run(run))
+    for suite in run.suites:
+        if update and suite.status in ("pass", "fail") and (name := runner.configuration.suites[suite.name].baseline):
+            human.print(f"updated: {printable(str(runner.context.folder / name))}")
     human.print(f"results: {printable(str(output / 'latest'))}.json, .md, .xml and .html")
     if as_json:
         print_json(run.to_dict())

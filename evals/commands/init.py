@@ -1,5 +1,6 @@
 """`groundwire init`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +31,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[FOLDER]", help="Defaul
         human.print(f"wrote {printable(str(folder / name))}")
     if policy:
         human.print(f"The policy is your own {printable(str(policy))}.")
-    option = "" if folder == Path() else f" --config {printable(str(folder / FILE_NAME))}"
+    option = "" if folder == Path() else f" --config {printable(shlex.quote(str(folder / FILE_NAME)))}"
     human.print(f"Next: run `groundwire eval{option}`, and keep evals/results/ out of version control.")
 
 

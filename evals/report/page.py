@@ -52,7 +52,7 @@ class Report:
     """Counts every result, and lists up to `MOST_LISTED` of each status."""
 
     def __init__(self, path: Path, title: str, guard: Guard) -> None:
-        if path.is_file() and not _is_replaceable(path):
+        if path.is_dir() or (path.is_file() and not _is_replaceable(path)):
             raise InputError(f"{path}: this is not a groundwire report, so it is not overwritten; name another file")
         self._path, self._title, self._guard = path, title, guard
         self._rows: list[dict[str, Any]] = []

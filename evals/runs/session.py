@@ -46,7 +46,7 @@ def evaluate(
                 with redirect_stdout(sys.stderr):  # the user's tools may print
                     runner.run(run.suites[-1], keep)
                 on_suite(run.suites[-1])
-        _conclude(run)
+        _conclude(run, context.unmatched())
     except KeyboardInterrupt:
         run.reason = "the run was interrupted; the finished cases are kept"
     run.spent, run.data_digest = round(context.budget.spent, 12), runner.data_digest()
@@ -58,10 +58,12 @@ def evaluate(
     return run
 
 
-def _conclude(run: RunRecord) -> None:
+def _conclude(run: RunRecord, unmatched: Sequence[str]) -> None:
     blocking = [suite for suite in run.suites if suite.blocks]
     if broken := [suite.name for suite in blocking if suite.status == "error"]:
         run.status, run.reason = "error", f"could not finish {', '.join(broken)}"
+    elif unmatched:
+        run.status, run.reason = "error", f"no suite that ran has a case named {', '.join(map(repr, unmatched))}"
     elif not any(suite.status in ("pass", "fail") for suite in run.suites):
         run.status, run.reason = "error", "nothing could be graded"
     elif blocking:

@@ -23,6 +23,10 @@ def allow_imports(folder: Path, paths: Sequence[str]) -> None:
     sys.path[:0] = [folder for folder in folders if folder not in sys.path]
 
 
+def _picks(pattern: str, case_id: str) -> bool:
+    return case_id == pattern or fnmatchcase(case_id, pattern)
+
+
 @dataclass(slots=True)
 class Context:
     guard: Guard
@@ -42,7 +46,12 @@ class Context:
 
     def wants(self, case_id: str) -> bool:
         """The runner drops other cases anyway. Ask first when a case is costly."""
-        return not self.selected or any(case_id == wanted or fnmatchcase(case_id, wanted) for wanted in self.selected)
+        return not self.selected or any(_picks(pattern, case_id) for pattern in self.selected)
+
+    def unmatched(self) -> list[str]:
+        """The `--case` patterns that have picked nothing."""
+        ids = {case.id for cases in self.earlier.values() for case in cases}
+        return [pattern for pattern in self.selected if not any(_picks(pattern, case_id) for case_id in ids)]
 
     def files(self, patterns: Iterable[str], *, skip: Collection[str] = (".md", ".py", ".pyc")) -> list[Path]:
         """The files that these names, folders and globs stand for. Each must match something.

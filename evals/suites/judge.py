@@ -20,7 +20,7 @@ from .live.meter import Meter, TargetError
 from .live.targets import Respond, Target
 from .live.workers import in_parallel
 from .masking import mask_text
-from .suite import Metrics, Suite, Texts
+from .suite import Filled, Metrics, Suite, Texts
 
 _BRIEF = """\
 You score an assistant's answer against this rubric:
@@ -35,7 +35,7 @@ _SCORE = re.compile(r"(?<!\\)\bscore[\"'*]{0,3} ?[:=][\s\"'*]{0,6}(\d+(?:\.\d+)?
 
 class Judge(Suite):
     advisory: Literal[True] = True
-    rubric: str = Field(pattern=r"\S")
+    rubric: Filled
     target: Target
     suites: Texts = ()
     """Earlier suites, whose scored answers are judged."""

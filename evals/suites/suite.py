@@ -4,13 +4,22 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from groundwire.settings import Settings
 
 from .case import Case
 from .context import Context
 
+
+def _refuse_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("this cannot be blank")
+    return text
+
+
+Filled = Annotated[str, AfterValidator(_refuse_blank)]
+CaseId = Annotated[Filled, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 Amount = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]

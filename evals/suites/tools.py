@@ -18,7 +18,7 @@ from .context import Context
 from .listing import first
 from .reading import read_cases
 from .schemas import model_faults, schema_faults
-from .suite import Suite, Texts
+from .suite import CaseId, Suite, Texts
 from .toolbox import CALL_ID, call_tool, find_tools
 
 _MOST_FAULTS = 5
@@ -27,7 +27,7 @@ _MOST_FAULTS = 5
 class Golden(Settings):
     """One `[[cases]]` table."""
 
-    id: str
+    id: CaseId
     tool: str
     input: Mapping[str, Any] = {}
     json_schema: str | Mapping[str, Any] | None = Field(default=None, alias="schema")

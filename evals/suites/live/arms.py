@@ -1,6 +1,7 @@
 """Put one question to the target in each arm, and score the answers."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any, Literal
@@ -84,7 +85,7 @@ class Trial:
             drafts = [{"answer": each.answer, "rules": _rules(each)} for each in outcome.drafts]
             data |= {"action": outcome.action, "delivered": outcome.text, "drafts": drafts}
         result = Result(question.id, verdict, conversation=conversation)
-        latency = round(turn.meter.seconds, 4)
+        latency = round(turn.seconds, 4)
         return Case(question.id, status, "; ".join(faults or reasons), result, cost=cost, latency=latency, data=data)
 
 
@@ -97,6 +98,8 @@ class Turn:
         self._failure: Exception | None = None
         self.transcript: list[Message] = []
         """The target's tool calls and their results."""
+        self.seconds = 0.0
+        """What a reader would have waited, so without the time that the suite spends on scoring."""
 
     @property
     def calls(self) -> list[ToolCall]:
@@ -104,7 +107,9 @@ class Turn:
 
     def draft(self) -> Conversation:
         if self._draft is None:
-            self._draft = read_conversation([*self._messages, *self._hear(self._messages, lambda tool: True)])
+            with self._timing():
+                added = self._hear(self._messages, lambda tool: True)
+            self._draft = read_conversation([*self._messages, *added])
         return self._draft
 
     def enforce(self, guard: Guard) -> Outcome:
@@ -121,10 +126,17 @@ class Turn:
                 return None
             return [*(step if step.role == "tool" else replace(step, text="") for step in steps), answer]
 
-        outcome = guard.gate(draft).finish(Message("assistant", draft.answer, calls=draft.calls), reask)
+        with self._timing():
+            outcome = guard.gate(draft).finish(Message("assistant", draft.answer, calls=draft.calls), reask)
         if self._failure:
             raise self._failure
         return outcome
+
+    @contextmanager
+    def _timing(self) -> Iterator[None]:
+        began = self.meter.seconds
+        yield
+        self.seconds += self.meter.seconds - began
 
     def _hear(self, messages: Sequence[Message], may_call: Callable[[str], bool]) -> list[Message]:
         added = self._respond(messages, self.meter, may_call)

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import Field, field_validator
 
 from groundwire import GroundwireError, Message, ToolCall
 from groundwire.formats import read_messages
@@ -14,13 +14,13 @@ from groundwire.settings import Settings
 from ...results import InputError
 from ..context import Context
 from ..reading import read_cases
-from ..suite import Texts
+from ..suite import CaseId, Filled, Texts
 from .expectations import Expectations
 
 
 class Question(Settings):
-    id: Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value), Field(min_length=1)]
-    question: str = Field(pattern=r"\S")
+    id: CaseId
+    question: Filled
     history: tuple[Any, ...] = ()
     """Earlier messages."""
     results: Mapping[str, Any] = {}

@@ -109,3 +109,11 @@ def test_a_corpus_can_cover_only_some_rules(project):
     project.cases(case("unlabelled", BAD, expect=[]), unchecked("cut", expect=[]))
     project.suite("corpus", 'rules = ["stance.*"]')
     assert project.eval().returncode == 0
+
+
+@pytest.mark.parametrize("misspelt", ["groundng.*", "grounding.inventd"])
+def test_a_corpus_refuses_a_rule_that_could_never_fail_it(project, misspelt):
+    project.cases(case("alarm", BAD, expect=[]))
+    project.suite("corpus", f'rules = ["{misspelt}"]')
+    assert project.eval().returncode == 2
+    assert misspelt in project.first["reason"]

@@ -51,7 +51,7 @@ def test_update_accepts_the_changes(project, baseline):
 def test_updating_one_case_keeps_the_others(project, baseline):
     before = json.loads(baseline.read_text())["cases"]
     change_cases(project)
-    project.eval("--update", "--case", "mends")
+    assert f"updated: {baseline}" in project.eval("--update", "--case", "mends").stdout
     assert json.loads(baseline.read_text())["cases"] == {**before, "mends": {"status": "pass"}}
 
 

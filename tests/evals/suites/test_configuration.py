@@ -52,6 +52,8 @@ def test_suites_and_cases_can_be_picked(project):
     assert "absent.jsonl: no such file" in project.run["suites"][1]["reason"]
     picks = ("good[1]", "b*", "neither")
     assert [project.eval("--suite", "replay", "--case", pick).returncode for pick in picks] == [0, 1, 2]
+    assert project.eval("--suite", "replay", "--case", "good[1]", "--case", "typo").returncode == 2
+    assert project.run["reason"] == "no suite that ran has a case named 'typo'"
     assert "the suites are replay, corpus" in project.eval("--suite", "other").stderr
 
 

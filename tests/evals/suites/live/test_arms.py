@@ -1,8 +1,10 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from groundwire import Guard, ToolCall
+from groundwire.evals.suites.live import meter
 from groundwire.testing import Reply
 from tests.evals.suites.live.harness import BAD, GOOD, RENT, copies, evaluate, live_suite, run_live
 
@@ -40,6 +42,14 @@ def test_a_block_passes_only_where_it_is_allowed(tmp_path, endpoint, may_block, 
     run = run_live(tmp_path, endpoint(BAD)[0], expect={"may_block": may_block})
     assert (run.case["status"], run.metrics["blocked"], run.metrics["grounded.guarded"]) == (status, 1, 0)
     assert "77,000" not in run.case["data"]["delivered"]
+
+
+def test_latency_counts_grading_only_where_the_guard_does_it(tmp_path, importable, monkeypatch):
+    spent, check = [], Guard.check
+    monkeypatch.setattr(meter, "time", SimpleNamespace(perf_counter=lambda: sum(spent)))
+    monkeypatch.setattr(Guard, "check", lambda *given, **options: spent.append(100) or check(*given, **options))
+    run = run_live(tmp_path, {"function": importable(lambda messages: spent.append(2) or GOOD)}, arms=ALL_ARMS)
+    assert [case["latency"] for case in run.cases] == [2, 2, 102]
 
 
 def test_an_observing_policy_repairs_nothing(tmp_path, endpoint):
