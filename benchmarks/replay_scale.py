@@ -1,15 +1,18 @@
 """Measure replay on a large file of traces: its overhead, its gain from a second core, and its memory.
 
-    python -m benchmarks.replay_scale --size 1000
+    python -m benchmarks.replay_scale
 
 The file is made of the test recordings, in every dialect, repeated with new ids, times and figures. It is written to a
-temporary folder and deleted afterwards. Replay needs about as much temporary space again.
+temporary folder and deleted afterwards. Replay needs about as much temporary space again. Runs on Linux, and exits 1
+if a target is missed.
 """
 
 import argparse
 import gzip
+import hashlib
 import itertools
 import json
+import os
 import random
 import re
 import subprocess
@@ -17,9 +20,9 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import orjson
-import psutil
 
 RECORDINGS = Path(__file__).parents[1] / "tests/evals/traces/recordings"
 MEGABYTE = 10**6
@@ -71,61 +74,76 @@ def parse_seconds(path: Path, loads) -> float:
     return time.process_time() - began
 
 
-def replay(path: Path, workers: int, *, grading: bool = True) -> dict[str, float]:
-    program = (
-        [str(Path(sys.executable).with_name("groundwire"))] if grading else [sys.executable, "-c", WITHOUT_GRADING]
-    )
-    output, peak, began, before = path.with_suffix(".out"), 0, time.perf_counter(), children_seconds()
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+    """Of the largest process."""
+    answers: int
+    digest: str
+
+
+def replay(path: Path, cores: int, *, grading: bool = True) -> Run:
+    """The real command, with all its processes held to this many cores."""
+    program = [Path(sys.executable).with_name("groundwire")] if grading else [sys.executable, "-c", WITHOUT_GRADING]
+    output, available, began = path.with_suffix(".out"), os.sched_getaffinity(0), time.perf_counter()
     with output.open("wb") as file:
-        command = [*program, "replay", str(path), "--json", "--workers", str(workers)]
-        process = psutil.Popen(command, stdout=file, stderr=subprocess.DEVNULL)
-        while process.poll() is None:
-            peak = max(peak, largest_process(process))
-            time.sleep(0.1)
-    wall, cpu = time.perf_counter() - began, children_seconds() - before
+        os.sched_setaffinity(0, sorted(available)[:cores])
+        command = [*program, "replay", path, "--json", "--workers", str(cores)]
+        process = subprocess.Popen(command, stdout=file, stderr=subprocess.DEVNULL, cwd=path.parent)
+        os.sched_setaffinity(0, available)
+        _, process.returncode, usage = os.wait4(process.pid, 0)  # it covers the workers too
+    seconds, digest, answers = time.perf_counter() - began, hashlib.sha256(), 0
     with output.open("rb") as file:
-        return {"wall": wall, "cpu": cpu, "peak": peak / MEGABYTE, "answers": sum(1 for _ in file)}
-
-
-def children_seconds() -> float:
-    times = psutil.Process().cpu_times()
-    return times.children_user + times.children_system
-
-
-def largest_process(process: psutil.Process) -> int:
-    try:
-        return max(each.memory_info().rss for each in (process, *process.children(recursive=True)))
-    except psutil.NoSuchProcess:
-        return 0
+        for line in file:
+            digest.update(line)
+            answers += 1
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / MEGABYTE, answers, digest.hexdigest())
 
 
 def measure(path: Path, megabytes: int) -> dict[str, float]:
     answers = write_traces(path, megabytes)
     fast, standard = parse_seconds(path, orjson.loads), parse_seconds(path, json.loads)
     bare, one, two = replay(path, 1, grading=False), replay(path, 1), replay(path, 2)
-    if not answers == bare["answers"] == one["answers"] == two["answers"]:
-        sys.exit(f"expected {answers} answers, got {bare['answers']}, {one['answers']} and {two['answers']}")
+    if not answers == bare.answers == one.answers == two.answers:
+        sys.exit(f"expected {answers} answers, got {bare.answers}, {one.answers} and {two.answers}")
+    if one.digest != two.digest:
+        sys.exit("one core and two gave different results")
     return {
         "megabytes": megabytes,
         "answers": answers,
-        "cpu_seconds_without_grading": bare["cpu"],
-        "times_json_loads": bare["cpu"] / standard,
-        "times_orjson_loads": bare["cpu"] / fast,
-        "seconds_one_core": one["wall"],
-        "seconds_two_cores": two["wall"],
-        "speed_up": one["wall"] / two["wall"],
-        "cpu_two_cores_over_one": two["cpu"] / one["cpu"],
-        "peak_megabytes_a_process": max(one["peak"], two["peak"]),
+        "cpu_seconds_json_loads": standard,
+        "cpu_seconds_without_grading": bare.cpu_seconds,
+        "times_json_loads": bare.cpu_seconds / standard,
+        "times_orjson_loads": bare.cpu_seconds / fast,
+        "seconds_one_core": one.seconds,
+        "seconds_two_cores": two.seconds,
+        "speed_up": one.seconds / two.seconds,
+        "cpu_two_cores_over_one": two.cpu_seconds / one.cpu_seconds,
+        "peak_megabytes_a_process": max(one.peak_megabytes, two.peak_megabytes),
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--size", type=int, nargs="+", default=[100, 1000], metavar="MB", help="default: 100 1000")
-    for megabytes in parser.parse_args().size:
+    parser.add_argument("--size", type=int, default=1000, metavar="MB", help="default: %(default)s; a tenth is run too")
+    size, measured = parser.parse_args().size, []
+    for megabytes in (size // 10, size):
         with tempfile.TemporaryDirectory() as folder:
-            figures = measure(Path(folder, "traces.jsonl"), megabytes)
-        print(json.dumps({name: round(value, 2) for name, value in figures.items()}), flush=True)
+            measured.append(measure(Path(folder, "traces.jsonl"), megabytes))
+        print(json.dumps({name: round(value, 2) for name, value in measured[-1].items()}), flush=True)
+    small, large = measured
+    overhead, speed_up, peak = large["times_json_loads"], large["speed_up"], large["peak_megabytes_a_process"]
+    growth = peak / small["peak_megabytes_a_process"]
+    targets = {
+        f"all but grading takes {overhead:.2f} times as long as json.loads (at most 6)": overhead <= 6,
+        f"two cores are {speed_up:.2f} times as fast as one (at least 1.6)": speed_up >= 1.6,
+        f"the largest process peaks at {peak:.0f} MB (under 500)": peak < 500,
+        f"that is {growth:.2f} times the peak on a tenth of the input (at most 1.25)": growth <= 1.25,
+    }
+    for target, is_met in targets.items():
+        print(f"{'met' if is_met else 'MISSED':7}{target}")
+    sys.exit(not all(targets.values()))
 
 
 if __name__ == "__main__":

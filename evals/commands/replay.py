@@ -9,6 +9,7 @@ import typer
 from groundwire import Guard
 
 from .. import replay as replaying
+from ..diagnostics import printable
 from ..replay import options
 from ..replay.display import comparison, progress_bar, summary_parts
 from ..replay.executors import available_cores, collect_rarely
@@ -56,6 +57,7 @@ def replay(
     collect_rarely()
     guard, progress = load_guard(policy), replaying.Progress()
     selection = options.read_selection(services, since, until, ids)
+    options.protect_inputs(paths, save_failures, html)
     title = ", ".join(Path(path.partition("?")[0]).name for path in paths[:5])
     output = _Output(statuses, as_json=as_json, report=Report(html, title, guard) if html else None)
     items = replaying.replay(
@@ -111,6 +113,8 @@ class _Output(Printer):
         # Unasked, the summary gives each reason once, and not for each unchecked answer.
         if verdict.status in self._shown if self._shown else self.as_json or verdict.findings:
             super().result(result)
+            if not (self.as_json or verdict.findings or verdict.reasons):
+                self.human.print(printable(f"pass: {result.place}, answer {result.id}"))
         else:
             self.statuses[verdict.status] += 1
             if self.report:

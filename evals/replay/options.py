@@ -4,11 +4,13 @@ import math
 import re
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..results import InputError
+from ..traces.containers.locations import Location, find_files
 from .prices import Prices
 from .running import Progress
 from .selection import Selection
@@ -68,14 +70,22 @@ def read_prices(prices: list[str] | None) -> Prices:
     return Prices(overrides)
 
 
+def protect_inputs(paths: list[str], *outputs: Path | None) -> None:
+    """Refuse to write over a file that is being replayed."""
+    if existing := {output.resolve() for output in outputs if output and output.is_file()}:
+        for file in find_files(path for path in paths if "://" not in path):
+            if isinstance(file, Location) and Path(file.name).resolve() in existing:
+                raise InputError(f"{file.name}: this is one of the inputs, so it cannot also be written")
+
+
 def why_no_answers(progress: Progress, selection: Selection) -> str:
     if not progress.spans and not progress.calls:
         return "no spans were found"
     if not progress.calls:
         return (
-            f"none of the {progress.spans:,} spans is a model call in a known dialect; "
+            f"no span ({progress.spans:,} read) is a model call in a known dialect; "
             "instrument the model's client, or add a dialect under [replay] dialects"
         )
     if selection != Selection():
         return "no answer matches the filters"
-    return f"none of the {progress.calls:,} records of model calls is a final answer; see [replay] answer_tools"
+    return f"no record of a model call ({progress.calls:,} read) is a final answer; see [replay] answer_tools"

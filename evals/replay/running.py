@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
-from groundwire import GroundwireError, Guard
+from groundwire import Guard
 
 from ..results import InputError, Result
 from ..traces import Span, Step
@@ -19,7 +19,7 @@ from .jobs import Job
 from .prices import Prices
 from .problems import abridged
 from .selection import Selection
-from .spill import Spill
+from .spill import Spill, no_room
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -66,7 +66,7 @@ def replay(
             yield from abridged(_scan(files, executor, spill, progress))
             yield from _grade(executor, spill, progress)
     except sqlite3.OperationalError as error:
-        raise GroundwireError(f"cannot write the temporary file: {error}; set TMPDIR to a larger disk") from None
+        raise no_room(error) from None
 
 
 def replay_spans(spans: Iterable[Span], guard: Guard, *, prices: Prices | None = None) -> list[Result]:

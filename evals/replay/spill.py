@@ -1,10 +1,13 @@
 """Hold steps on disk between reading and grading, and hand back together the traces that belong together."""
 
 import sqlite3
+import tempfile
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
+
+from groundwire import GroundwireError
 
 from .jobs import Piece
 
@@ -13,37 +16,49 @@ _GROUP_BYTES = 1 << 24
 """A longer session is graded in stretches of this size, so that one shared id cannot fill the memory."""
 
 _SCHEMA = """
-    PRAGMA page_size = 32768;
     PRAGMA journal_mode = OFF;
     PRAGMA synchronous = OFF;
-    PRAGMA cache_size = -16000;
+    PRAGMA cache_size = -4000;
     PRAGMA temp_store = FILE;
-    CREATE TABLE pieces (id INTEGER PRIMARY KEY, steps BLOB);
     CREATE TABLE links (key INTEGER, is_tight INTEGER, start INTEGER, stop INTEGER, piece INTEGER);
     CREATE TABLE places (family INTEGER, cluster INTEGER, trace INTEGER, piece INTEGER);
 """
 
 
+def no_room(cause: object) -> GroundwireError:
+    return GroundwireError(f"cannot write the temporary file: {cause}; set TMPDIR to a larger disk")
+
+
 class Spill:
-    """An unnamed SQLite database, which the system deletes however the process ends."""
+    """A file of pieces and an SQLite database of links. Neither has a name, so both go however the process ends."""
 
     def __init__(self) -> None:
         self._database = sqlite3.connect("")
         self._database.executescript(_SCHEMA)
-        self._starts, self._traces = array("q"), array("q")
-        self.size = 0
+        self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._starts, self._traces, self._offsets = array("q"), array("q"), array("q", [0])
+
+    @property
+    def size(self) -> int:
+        return self._offsets[-1]
 
     def close(self) -> None:
         self._database.close()
+        self._file.close()
 
     def add(self, pieces: list[Piece]) -> None:
-        numbered = list(enumerate(pieces, len(self._starts)))
-        self._database.executemany("INSERT INTO pieces VALUES (?, ?)", [(n, piece.steps) for n, piece in numbered])
-        links = [(*link, number) for number, piece in numbered for link in piece.links]
+        unwritten = memoryview(b"".join([piece.steps for piece in pieces]))
+        try:
+            while unwritten:
+                unwritten = unwritten[self._file.write(unwritten) :]
+        except OSError as error:
+            raise no_room(error.strerror) from None
+        links = [(*link, number) for number, piece in enumerate(pieces, len(self._starts)) for link in piece.links]
         self._database.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?)", links)
-        self._starts.extend(piece.start for piece in pieces)
-        self._traces.extend(piece.links[0][0] for piece in pieces)
-        self.size += sum(len(piece.steps) for piece in pieces)
+        for piece in pieces:
+            self._starts.append(piece.start)
+            self._traces.append(piece.links[0][0])
+            self._offsets.append(self._offsets[-1] + len(piece.steps))
 
     def batches(self) -> Iterator[list[list[bytes]]]:
         """Groups of pieces, a task's worth at a time, in an order that does not depend on the files."""
@@ -77,8 +92,8 @@ class Spill:
             if (size > _GROUP_BYTES and cluster != last_cluster) or (size > 2 * _GROUP_BYTES and trace != last_trace):
                 yield group
                 group, size = [], 0
-            [steps] = self._database.execute("SELECT steps FROM pieces WHERE id = ?", (piece,)).fetchone()
-            group.append(steps)
+            self._file.seek(self._offsets[piece])
+            group.append(steps := self._file.read(self._offsets[piece + 1] - self._offsets[piece]))
             size, last_cluster, last_trace = size + len(steps), cluster, trace
         yield group
 

@@ -22,11 +22,17 @@ _LONGEST_PLACEHOLDER = 90
 _CUT_MARK = re.compile(r"[\[<(][. …]{0,4}truncated[^\n\]>)]{0,60}[\]>)][. …]{0,4}$", re.IGNORECASE)
 _JSON_OPENING = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{]\s*["\[{])')
 _LAST_TOKEN = re.compile(r"\S{0,64}$")
+_OBJECT = re.compile(r"<[\w .<>]{1,300} at 0x[0-9a-fA-F]+>|<(?:async_)?generator>")
 _SHORTEST_LIMIT = 32
 
 
 def _is_placeholder(text: str) -> bool:
     return 2 < len(text) < _LONGEST_PLACEHOLDER and _PLACEHOLDER.fullmatch(text) is not None
+
+
+def names_an_object(value: Any) -> bool:
+    """What a recorder writes for a stream that it did not read."""
+    return isinstance(value, str) and _OBJECT.fullmatch(value) is not None
 
 
 def loss_of(text: str, limits: Collection[int]) -> Loss | None:

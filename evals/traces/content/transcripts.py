@@ -10,7 +10,7 @@ from groundwire.errors import ConversationError
 from groundwire.formats.blocks import as_text
 from groundwire.formats.messages import read_message
 
-from .damage import CUT, Loss, decode, loss_of, surviving
+from .damage import CUT, Loss, decode, loss_of, names_an_object, surviving
 from .parts import Lost, Part, is_part, read_call, read_part, read_response
 
 _ROLE_NAMES: dict[Role, tuple[str, ...]] = {
@@ -65,6 +65,8 @@ def read_transcript(payload: Any, role: Role, limits: Collection[int] = ()) -> T
         understood = reader.walk(value)
     except RecursionError:
         return Transcript(loss="unreadable")
+    if not understood and names_an_object(value):
+        return Transcript(loss="hidden")
     if not understood and value not in ("", [], {}, None):
         if role == "user" and not isinstance(value, str):
             return Transcript(loss=loss_of(as_text(payload), limits) or "unreadable")

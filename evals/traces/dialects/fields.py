@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..content.damage import decode
-from ..spans import optional_text
+from ..spans import Span, optional_text
 from ..steps import Step
 
 _SESSION_NAMES = ("session_id", "sessionId", "thread_id", "threadId", "conversation_id", "conversationId")
@@ -55,6 +55,11 @@ def count(attributes: Mapping[str, Any], *keys: str) -> int | None:
 def mapping(value: Any) -> dict[str, Any]:
     decoded = decode(value)
     return decoded if isinstance(decoded, dict) else {}
+
+
+def only_prepares(span: Span) -> bool:
+    """LlamaIndex reports every method of a model's class as a model call."""
+    return "._prepare" in span.name
 
 
 def session_of(attributes: Mapping[str, Any]) -> str | None:

@@ -24,6 +24,7 @@ _KINDS: dict[str, Kind] = {
 _MESSAGE_EVENTS = {f"gen_ai.{role}.message": role for role in ("system", "developer", "user", "assistant", "tool")}
 _CONTENT_EVENTS = {"gen_ai.client.inference.operation.details", "gen_ai.content.prompt", "gen_ai.content.completion"}
 _CONTENT_KEYS = {"gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.prompt", "gen_ai.completion"}
+_REASON_KEYS = ("gen_ai.response.finish_reasons", "gen_ai.response.finish_reason", "anthropic.message.stop_reason")
 
 
 def read(span: Span) -> Step | None:
@@ -43,7 +44,7 @@ def read(span: Span) -> Step | None:
         name = text(attributes, "gen_ai.data_source.id") or span.name
         return Step(kind, outputs=(attributes.get("gen_ai.retrieval.documents"),), name=name)
     messages, choices = read_events(list(events))
-    reasons = attributes.get("gen_ai.response.finish_reasons") or [c.get("finish_reason") for c in choices or ()]
+    reasons = first(attributes, *_REASON_KEYS) or [choice.get("finish_reason") for choice in choices or ()]
     return Step(
         kind,
         inputs=(first(attributes, "gen_ai.input.messages", "gen_ai.prompt", "gen_ai.request.messages"), messages),

@@ -2,7 +2,7 @@
 
 from ..spans import Span
 from ..steps import Kind, Step
-from .fields import mapping, text, with_usage
+from .fields import mapping, only_prepares, text, with_usage
 
 _SETTING = "remove the MLflow span processor that masks inputs and outputs"
 _KINDS: dict[str | None, Kind] = {
@@ -24,11 +24,16 @@ def read(span: Span) -> Step | None:
     attributes = span.attributes
     if "mlflow.spanType" not in attributes:
         return None
-    kind = _KINDS.get(text(attributes, "mlflow.spanType"), "other")
+    kind = "other" if only_prepares(span) else _KINDS.get(text(attributes, "mlflow.spanType"), "other")
     given, returned = attributes.get("mlflow.spanInputs"), attributes.get("mlflow.spanOutputs")
     returned = None if returned == "null" else returned
     if kind in ("tool", "retriever"):
-        return Step(kind, outputs=(returned,), name=span.name, call_id=text(attributes, "tool_call_id"))
+        return Step(
+            kind,
+            outputs=(returned,),
+            name=text(attributes, "name") or span.name,
+            call_id=text(attributes, "tool_call_id"),
+        )
     if kind != "model":
         return Step(kind) if kind in ("other", "aside") else Step(kind, (given,), (returned,), setting=_SETTING)
     name = text(attributes, "mlflow.llm.model", "model")

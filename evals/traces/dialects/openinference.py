@@ -4,7 +4,7 @@ from typing import Any
 
 from ..spans import Span
 from ..steps import Kind, Step
-from .fields import count, items, mapping, previous_id, text, unflatten, with_usage
+from .fields import count, items, mapping, only_prepares, previous_id, text, unflatten, with_usage
 
 _SETTING = "unset the OPENINFERENCE_HIDE_* variables"
 _KINDS: dict[str, Kind] = {
@@ -24,7 +24,7 @@ def read(span: Span) -> Step | None:
     if "openinference.span.kind" not in attributes and not (span.dropped and "llm.model_name" in attributes):
         return None
     kind = _KINDS.get(str(attributes.get("openinference.span.kind", "LLM")).upper(), "other")
-    if kind == "model" and "._prepare" in span.name:  # LlamaIndex calls every method of a model's class a model call
+    if kind == "model" and only_prepares(span):
         return Step("other")
     given, returned = attributes.get("input.value"), attributes.get("output.value")
     if kind == "tool":

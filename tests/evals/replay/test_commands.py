@@ -83,7 +83,7 @@ def test_exit_codes(write):
 
 def test_a_run_that_graded_nothing_says_why(write):
     done = cli("replay", write(span({"http.route": "/"})))
-    assert (done.returncode, "none of the 1 spans is a model call" in done.stderr) == (2, True)
+    assert (done.returncode, "no span (1 read) is a model call" in done.stderr) == (2, True)
 
     done = cli("replay", RECORDINGS / "otel_openai_v2_nocontent.jsonl.gz")
     assert (done.returncode, done.stdout.count("CAPTURE_MESSAGE_CONTENT")) == (2, 1)
@@ -95,6 +95,20 @@ def test_saved_failures_fail_the_same_way_in_check(tmp_path):
 
     assert len(checked) == 2
     assert [(row["id"], row["findings"]) for row in checked] == [(row["id"], row["findings"]) for row in replayed]
+
+
+@pytest.mark.parametrize("option", ["--save-failures", "--html"])
+def test_no_output_replaces_an_input(write, option):
+    path = write(model([user("Hi")], "It is 77."))
+    recorded = path.read_bytes()
+
+    done = cli("replay", path.parent, option, path)
+
+    assert (done.returncode, "one of the inputs" in done.stderr, path.read_bytes()) == (2, True, recorded)
+
+
+def test_passes_are_listed_when_asked_for():
+    assert sum(line.startswith("pass: ") for line in words(cli("replay", TRACE, "--status", "pass"))) == 3
 
 
 def test_the_html_report_holds_every_answer(tmp_path):
