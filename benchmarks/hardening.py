@@ -137,7 +137,7 @@ FILES = {
     "conversation with surrogates": (CHECK, lambda: conversation('"\\ud800 4\\udfff"')),
     "conversation of 100,000 messages": (
         CHECK,
-        lambda: conversation('"7"}, {"role": "user", "content": ' * 10**5 + "4"),
+        lambda: conversation('"7"}, {"role": "user", "content": ' * 10**5 + '"4"'),
     ),
     "policy with a million digits": (POLICY, lambda: f"[repair]\nmax_reasks = {'7' * MEGABYTE}"),
     "policy with an exponent": (POLICY, lambda: "[repair]\nmax_reasks = 1e999999"),

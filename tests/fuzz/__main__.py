@@ -11,7 +11,13 @@ import atheris
 
 from tests.fuzz import seeds
 
-with atheris.instrument_imports(include=["groundwire"], enable_loader_override=False):
+# The graders run too, but tracing their branches would leave the parsers far fewer runs.
+source = seeds.ROOT / "guardrail"
+graders = [
+    ".".join(("groundwire", *path.relative_to(source).with_suffix("").parts)) for path in source.glob("graders/**/*.py")
+]
+
+with atheris.instrument_imports(include=["groundwire"], exclude=graders, enable_loader_override=False):
     from tests.fuzz.targets import TARGETS
 
     if len(sys.argv) < 2 or sys.argv[1] not in TARGETS:

@@ -12,11 +12,11 @@ ROOT = Path(__file__).parents[2]
 def _results_and_answers():
     for path in ROOT.glob("tests/guardrail/graders/grounding/answers/*.toml"):
         for case in tomllib.loads(path.read_text(encoding="utf-8"))["case"]:
-            yield str(case.get("tool", "")), re.sub("«.:|»", "", "\n".join(case["answers"]))
+            yield str(case.get("tool", "")), [re.sub("«.:|»", "", answer) for answer in case["answers"]]
 
 
 def figures():
-    return (line.encode() for _, answers in _results_and_answers() for line in answers.splitlines())
+    return (answer.encode() for _, answers in _results_and_answers() for answer in answers)
 
 
 def evidence():
@@ -28,7 +28,8 @@ def evidence():
         "      area   rent\n0   Marina  91000\n1  Harbour  84000",
         "area: Marina\nrent:\n  median: 91000",
     ]
-    pairs = [*_results_and_answers(), *((result, "Marina is 91,000, 7,000 more.") for result in others)]
+    pairs = [(result, answers[0]) for result, answers in _results_and_answers()]
+    pairs += [(result, "Marina is 91,000, 7,000 more.") for result in others]
     return (f"{result}\0{answer}".encode() for result, answer in pairs)
 
 

@@ -1,5 +1,6 @@
 """What the fuzzer calls. Each target takes any bytes, and raises only if the product is at fault."""
 
+import copy
 import json
 import random
 import tempfile
@@ -44,7 +45,7 @@ def reshape(value, rng):
         with suppress(ValueError):
             return json.dumps(reshape(json.loads(value), rng))
     if not isinstance(value, dict | list) or not value or rng.random() < 0.04:
-        return rng.choice(ODD_VALUES)
+        return copy.deepcopy(rng.choice(ODD_VALUES))
     keys = list(value) if isinstance(value, dict) else range(len(value))
     [key] = rng.choices(keys, [1 + len(str(value[key])) for key in keys])
     value[key] = reshape(value[key], rng)
@@ -82,9 +83,11 @@ def conversation(data):
 
 
 def policy(data):
+    if b"semantic" in data:  # it loads a model
+        return
     with suppress(GroundwireError):
         read = Policy.from_file(saved(data))
-        if not read.graders and not read.stance.semantic:  # these import code and fetch a model
+        if not read.graders:  # they name code to import
             assert_no_crash(Guard(read).check([("tool", '{"a": 5}'), ("assistant", "You should buy 5, not 7.")]))
 
 
