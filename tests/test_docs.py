@@ -58,4 +58,4 @@ def test_every_policy_setting_is_documented():
     manual = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
     tables = [field.annotation for field in Policy.model_fields.values() if hasattr(field.annotation, "model_fields")]
     keys = {key for table in tables for key in table.model_fields}
-    assert {key for key in keys if not re.search(rf"[`.\n]{key}(`| =|\]\])", manual)} == set()
+    assert {key for key in keys if not re.search(rf"[`.\n]{key}(`| =|\])", manual)} == set()

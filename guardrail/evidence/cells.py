@@ -26,6 +26,7 @@ _SHORT_VALUE = 32
 """A figure with more characters than this around it stands in prose, and its key no longer says what it is."""
 _CONTEXT_CHARS = 120
 _SHORT_TEXT = 600
+_UNMEASURED = Measure(NO_HINT, NO_HINT)
 _WORD = re.compile(r"[^\W\d_]{2}")
 _CLAUSE_END = re.compile(r"[.!?؟,;،|]\s|\n")
 _SENTENCE_END = re.compile(r"[.!?؟]\s|\n")
@@ -46,6 +47,15 @@ class Document:
         """The cells at these spots, except an error's echo of the model's own arguments."""
         cells = [Cell(self, *spot) for spot in spots]
         return [cell for cell in cells if not self._is_echo(cell)] if self._echoes else cells
+
+    def cell(self, position: int) -> Cell | None:
+        """The number at a position of the index, unless it is such an echo."""
+        tree, written = self.index.tree, self.index.written.get(position)
+        cell = Cell(self, *written) if written else Cell(self, tree.owners[position], tree.slots[position])
+        return None if self._echoes and self._is_echo(cell) else cell
+
+    def numbers(self, positions: Iterable[int]) -> Iterator[Cell]:
+        return filter(None, map(self.cell, positions))
 
     def cells_at(self, node: Node, key: Key) -> list[Cell]:
         """The figures that one key holds."""
@@ -100,8 +110,8 @@ class Cell:
         self.figure = figure
         """How it was written, if it was found in a string."""
         self.text = text
-        self.field = node.field(key)
-        self.name = name_of(self.field)
+        self.field = field = node.field(key)
+        self.name = name_of(field)
         self.lineage = node.lineage()
         self.value: Decimal = figure.value if figure else Decimal(str(node.data[key]))
         self.in_prose: bool = figure is not None and (
@@ -112,13 +122,14 @@ class Cell:
     @property
     def measure(self) -> Measure:
         if self._measure is None:
-            own, shared = (
-                (NO_HINT, NO_HINT) if self.in_prose else self.document.index.hints.measure(self.node, self.key)
-            )
+            hints = self.document.index.hints
+            self._measure = _UNMEASURED if self.in_prose else hints.measure(self.node, self.key)
             if figure := self.figure:
+                own, shared = self._measure
                 scale = own.scale if figure.scale == 1 else NO_HINT.scale
-                own = Hint(scale, figure.currencies or own.currencies, figure.unit or own.unit)
-            self._measure = Measure(own, shared)
+                self._measure = Measure(
+                    Hint(scale, figure.currencies or own.currencies, figure.unit or own.unit), shared
+                )
         return self._measure
 
     @property

@@ -37,6 +37,7 @@ class Hints:
     def __init__(self, tree: Tree, figures: Iterable[list[Figure]]) -> None:
         self._stated: dict[Node, Hint] = {}
         """What a node's own fields, key or caption say about everything in it."""
+        self._inherited: dict[Node, Hint] = {}
         self._has_declarations = False
         self._strings = tree.texts
         found: set[Hint] = set()
@@ -52,8 +53,8 @@ class Hints:
                     found.add(hint := _of_unit(node.data[key]))
                     if is_unit_key(key):
                         self._state(node, hint)
-        for (_, key), record in tree.keyed.items():
-            found.add(hint := _of_text(key))
+        for (_, name), record in tree.keyed.items():
+            found.add(hint := _of_text(name))
             self._state(record, hint)
         for node in tree.lists:
             found.update(map(_of_text, node.columns or ()))
@@ -74,18 +75,23 @@ class Hints:
         return {read_hint(each).scale for each in phrases}
 
     def measure(self, node: Node, key: Key) -> Measure:
-        own = _of_field((*node.prefix, key) if isinstance(key, str) else node.field(key))
-        if self._has_declarations and isinstance(key, str):
+        shared = self._around(node) if self._stated else NO_HINT
+        if not isinstance(key, str):
+            return Measure(_of_field(node.field(key)), shared)
+        own = _of_field((*node.prefix, key))
+        if self._has_declarations:
             own = _merge([own, *_declared(node, key)])
-        around, outer = [], node if self._stated else None
-        while outer:
-            if outer in self._stated:
-                around.append(self._stated[outer])
-            outer = outer.parent
-        if not own.unit and isinstance(key, str) and (likely := _likely(key)).unit:
-            is_stated = any(hint.unit and hint.unit.dimension == likely.unit.dimension for hint in around)
-            around = around if is_stated else [likely, *around]
-        return Measure(own, around[0] if len(around) == 1 else _merge(around))
+        likely = None if own.unit else _likely(key).unit
+        if likely and not (shared.unit and shared.unit.dimension == likely.dimension):
+            shared = shared._replace(unit=likely)
+        return Measure(own, shared)
+
+    def _around(self, node: Node) -> Hint:
+        """What a node and those around it say of everything in them."""
+        if (hint := self._inherited.get(node)) is None:
+            hint = self._around(node.parent) if node.parent else NO_HINT
+            hint = self._inherited[node] = _merge((self._stated[node], hint)) if node in self._stated else hint
+        return hint
 
     def _state(self, node: Node, hint: Hint) -> None:
         if hint != NO_HINT:
@@ -109,8 +115,8 @@ def _declared(node: Node, key: str) -> Iterator[Hint]:
         yield _of_unit(siblings["unit"])
     for record in node.lineage():
         if isinstance(record.data, dict) and isinstance(units := record.data.get("units"), dict):
-            for name in (key, *split_key(key)[:1], *node.prefix[::-1]):
-                yield _of_unit(units.get(name))
+            for part in (key, *split_key(key)[:1], *node.prefix[::-1]):
+                yield _of_unit(units.get(part))
 
 
 @lru_cache(maxsize=1024)

@@ -50,7 +50,8 @@ class Index:
         self._figures: dict[str, list[Figure]] = {}
         self._dated: list[Spot] = []
         self._calendar: dict[tuple[int | None, ...], list[Spot]] | None = None
-        self._written: dict[int, Spot] = {}
+        self.written: dict[int, Spot] = {}
+        """The numbers that were found in strings, by position."""
         labels, stamps = {}, {}
         for string, places in tree.texts.items():
             plain = _PLAIN.fullmatch(string)
@@ -90,9 +91,6 @@ class Index:
         neighbours = [size + gap for gap in range(-_DENSITY_REACH, _DENSITY_REACH + 1) if gap]
         return size == abs(value) and sum(bool(self.between(each, each)) for each in neighbours) >= _DENSITY_REACH
 
-    def spot(self, position: int) -> Spot:
-        return self._written.get(position) or Spot(self.tree.owners[position], self.tree.slots[position])
-
     def figures_in(self, string: str) -> list[Figure]:
         """The figures of one of this source's strings, with each range as its two ends."""
         if (figures := self._figures.get(string)) is None:
@@ -129,7 +127,7 @@ class Index:
                     self._dated.append(spot)
                 if _is_number(figure):
                     for reading in figure.readings:
-                        self._written[len(self.tree.sizes)] = spot
+                        self.written[len(self.tree.sizes)] = spot
                         self._add_number(abs(reading.value), node, key)
 
     def _add_number(self, size: float | Decimal, node: Node, key: Key) -> None:

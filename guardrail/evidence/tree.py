@@ -53,6 +53,7 @@ class Tree:
         """The records that a dict holds, for which the key is a name."""
         self.captions: dict[Node, object] = {}
         """For data inside prose, the part that comes before it."""
+        self._paths: dict[Node, str] = {}
         self.is_scalar = not isinstance(data, dict | list)
         if untrusted:
             data = _without(data, [], untrusted)
@@ -71,7 +72,13 @@ class Tree:
         return strings
 
     def path(self, node: Node, key: Key | None = None) -> str:
-        return "$" if self.is_scalar else paths.build(node.way(key))
+        if self.is_scalar:
+            return "$"
+        if type(node) is not Node or key is None:
+            return paths.build(node.way(key))
+        if (own := self._paths.get(node)) is None:
+            own = self._paths[node] = paths.build(node.way())
+        return own + paths.step(key)
 
     def _visit(self, node: Node, depth: int) -> None:
         if depth > MAX_DEPTH:

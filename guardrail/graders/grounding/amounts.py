@@ -13,12 +13,11 @@ Window = tuple[Decimal, Decimal]
 
 _MAX_CANDIDATES = 150
 """For one figure in one source. Past it, only the cells of records that the answer singles out are read."""
-_FLOAT_SLACK = 1e-9
+_JUST_UNDER, _JUST_OVER = 1 - 1e-9, 1 + 1e-9
 _ROUGH = 10
 """A figure of fewer steps than this has one significant digit."""
 
 _ZERO, _HALF, _ONE = Decimal(0), Decimal("0.5"), Decimal(1)
-_ROUNDING = (_HALF, _HALF)
 # How far below and above the stated value a source may lie, in units of the last significant digit.
 _BOUNDS = {
     "over": (_ZERO, _ONE),
@@ -34,8 +33,11 @@ def window(figure: Figure, rounded: bool, value: Decimal | None = None, step: De
     size, step = abs(figure.value if value is None else value), step or figure.step
     if not rounded or figure.kind == "ordinal":
         return size, size
-    below, above = _BOUNDS.get(figure.hedge, _ROUNDING)
-    if figure.hedge and figure.value < 0:  # "below -5" is larger in magnitude, and "over -5%" is usually meant to be
+    if figure.hedge not in _BOUNDS:
+        half = step * _HALF
+        return size - half, size + half
+    below, above = _BOUNDS[figure.hedge]
+    if figure.value < 0:  # "below -5" is larger in magnitude, and "over -5%" is usually meant to be
         below = above = max(below, above)
     return size - below * step, size + above * step
 
@@ -51,15 +53,13 @@ def find(figure: Figure, documents: list[Document], rounded: bool, named: Contai
         positions: list[int] = []
         for factor in measures.possible_factors(figure, index):
             for low, high in windows:
-                positions += index.between(
-                    float(low) / factor * (1 - _FLOAT_SLACK), float(high) / factor * (1 + _FLOAT_SLACK)
-                )
+                positions += index.between(float(low) / factor * _JUST_UNDER, float(high) / factor * _JUST_OVER)
         if len(positions) > 1:
             positions, owners = sorted(set(positions)), index.tree.owners
             if rest := positions[_MAX_CANDIDATES:]:
                 positions[_MAX_CANDIDATES:] = [at for at in rest if owners[at].record in named][:_MAX_CANDIDATES]
-        for cell in document.cells(map(index.spot, positions)) if positions else ():
-            if match := _compare(figure, cell, windows):
+        for position in positions:
+            if (cell := document.cell(position)) and (match := _compare(figure, cell, windows)):
                 matches.append(match)
     return matches
 

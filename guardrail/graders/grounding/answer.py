@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -21,6 +21,7 @@ _HYPHENATED = re.compile(r"(?:-[^\W\d]{2,3}){1,2}-")
 _SHORT_CODE = re.compile(r"[^\W\d]\w*+-.*+|[A-Z]{2,}+[0-9]{2,}+")
 _MAX_LABEL_NUMBER = 10
 _MAX_NEIGHBOURS = 12
+_NO_WORDS = range(0)
 _DATA_BLOCK = re.compile(r"\s*[`~]+ *(?:json\w*|ya?ml|csv|tsv|xml|te?xt|plain\w*|markdown|md)?\s*\n", re.IGNORECASE)
 _OBJECT_EDGE = re.compile(r"[{}]")
 
@@ -59,13 +60,13 @@ class Claim:
     last: int
     sentence: Sentence
     in_range: bool = False
-    header: range = range(0)
+    header: range = _NO_WORDS
     """The words of its column's header, in a table."""
-    matches: list[Match] = field(default_factory=list)
     is_implied: bool = False
     """Whether it is something like "a" or "OPS-78", which is a figure only if the evidence contradicts it."""
     is_name: bool = False
     """Whether it says which record is meant, as a date or an id does, and not how much."""
+    matches: Sequence[Match] = ()
 
 
 class Answer:
@@ -92,25 +93,27 @@ class Answer:
         """The positions of the words that are part of a claim."""
         self._headers: dict[int, list[int]] = {}
         aliased = self._join(aliases) if aliases else set()
+        starts, is_plain = self.starts, "{" not in text and "}" not in text
+        self._firsts: list[int] = []
         for number, unit in enumerate(self.units):
-            for start, end in self._spans(unit):
-                first, last = bisect_left(self.starts, start), bisect_left(self.starts, end)
-                self.sentences.append(Sentence(first, last, number, len(self.sentences)))
+            for start, end in (unit[:2],) if is_plain and unit.kind != "item" else self._spans(unit):
+                first = bisect_left(starts, start)
+                self.sentences.append(Sentence(first, bisect_left(starts, end), number, len(self._firsts)))
+                self._firsts.append(first)
         self.vocabulary = set(self.words)
-        self._firsts = [sentence.first for sentence in self.sentences]
-        for figure in _paired(figures, text):
-            first = max(0, bisect_right(self.starts, figure.start) - 1)
-            if self.starts and self.starts[first] + len(self.written[first]) <= figure.start:
-                first += 1
-            last = max(first, bisect_left(self.starts, figure.end))
-            if first not in aliased and not self._numbers_a_label(figure, first):
-                if last - 1 in aliased and figure.ends:  # the policy knows "3-4 FT" as a field, and not as feet
+        for figure in _paired(figures, text) if "-" in text else figures:
+            first = bisect_right(starts, figure.start)
+            if first and starts[first - 1] + len(self.written[first - 1]) > figure.start:
+                first -= 1
+            last = bisect_left(starts, figure.end, first)
+            if first not in aliased and not (figure.kind == "quantity" and self._numbers_a_label(figure, first)):
+                if figure.ends and last - 1 in aliased:  # the policy knows "3-4 FT" as a field, and not as feet
                     figure = replace(figure, ends=tuple(replace(end, unit=None) for end in figure.ends))
                 self._add(figure, first, last)
 
     def sentence_at(self, position: int) -> Sentence:
         """The sentence of the word at this position."""
-        return self.sentences[max(0, bisect_right(self._firsts, position) - 1)]
+        return self.sentences[bisect_right(self._firsts, position, 1) - 1]
 
     def positions(self, wanted: AbstractSet[str]) -> list[int]:
         """Where any of some words stand."""
@@ -148,11 +151,11 @@ class Answer:
         if figure.kind == "ordinal" and not listed("percentile").isdisjoint(self.words[last : last + 1]):
             figure = replace(figure, kind="quantity")
         self.in_figure.update(range(first, last))
-        header = self._header(sentence, first) if unit.kind == "row" else range(0)
+        header = self._header(sentence, first) if unit.kind == "row" else _NO_WORDS
+        in_range = bool(figure.ends)
         for end in figure.ends or (figure,):
-            read = self._under(header, end) if header else end
-            claim = Claim(read, self.text[end.start : end.end], first, last, sentence, bool(figure.ends), header)
-            claim.is_implied = not end.claim and not figure.ends
+            read, text = self._under(header, end) if header else end, self.text[end.start : end.end]
+            claim = Claim(read, text, first, last, sentence, in_range, header, not (end.claim or in_range))
             sentence.claims.append(claim)
             self.claims.append(claim)
 
@@ -174,7 +177,7 @@ class Answer:
 
     def _numbers_a_label(self, figure: Figure, first: int) -> bool:
         """Such as the 2 of "Address line 2: ..."."""
-        if figure.kind != "quantity" or figure.unit or not 0 < figure.value < _MAX_LABEL_NUMBER or not first:
+        if figure.unit or not 0 < figure.value < _MAX_LABEL_NUMBER or not first:
             return False
         opening = self.sentence_at(first).first
         label = self.words[opening:first]

@@ -1,6 +1,6 @@
 """What an answer says about each claim: the records that it names, from the nearest outwards, and the field."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
 from ...evidence.cells import Cell, Document
@@ -106,7 +106,7 @@ class Binding:
         if names := binder.asked(claim):
             self.scopes.append(names)
 
-    def ranked(self) -> list[Match]:
+    def ranked(self) -> Sequence[Match]:
         """The claim's matches, the best-named first. Ties keep their order, which is newest source first."""
         matches = self.claim.matches
         return matches if len(matches) < 2 else sorted(matches, key=self._merit, reverse=True)

@@ -27,7 +27,7 @@ def closest(claim: Claim, documents: list[Document]) -> Cell | None:
     for document in documents:
         sizes = {float(stated), float(stated) / 100} if figure.kind == "percent" else {float(stated)}
         positions = sorted({at for size in sizes for at in document.index.around(size, _NEIGHBOURS)})
-        for cell in document.cells(map(document.index.spot, positions)):
+        for cell in document.numbers(positions):
             gaps = [abs(abs(cell.value) * by - stated) for by, fault in measures.ways(figure, cell) if not fault]
             if gaps and min(gaps) <= stated * _MAX_GAP and measures.is_comparable(figure, cell):
                 best.append((min(gaps), cell))

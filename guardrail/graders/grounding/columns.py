@@ -28,8 +28,11 @@ class Columns:
 
     def size(self, field: Field) -> int:
         if field not in self._sizes:
-            columns = (document.index.names.columns.get(field, ()) for document in self._documents)
-            self._sizes[field] = sum([len(nodes) for column in columns for nodes, _ in column])
+            size = 0
+            for document in self._documents:
+                for nodes, _ in document.index.names.columns.get(field, ()):
+                    size += len(nodes)
+            self._sizes[field] = size
         return self._sizes[field]
 
     def first(self, field: Field) -> Cell | None:

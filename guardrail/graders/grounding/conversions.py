@@ -22,7 +22,7 @@ def converted(figure: Figure, documents: list[Document], rounded: bool) -> Formu
                 least, most = _convert(low, unit, held), _convert(high, unit, held)
                 sizes = sorted((abs(float(least)), abs(float(most))))
                 positions = document.index.between(0 if least < 0 < most else sizes[0], sizes[1])
-                for cell in document.cells(map(document.index.spot, positions)):
+                for cell in document.numbers(positions):
                     if cell.measure.own.unit == held and least <= cell.value <= most:
                         term = Term(cell.value, f"{cell.value} {held.name}", "number", cell)
                         return Formula(abs(_convert(cell.value, held, unit)), "{} in " + unit.name, [term])

@@ -37,9 +37,7 @@ def in_evidence(binding: Binding) -> Iterator[Formula]:
     if (unit := _unit_of(binding)) and sum(document.index.moment_count for document in documents) <= _MAX_MOMENTS:
         cells = [cell for document in documents for cell in document.cells(document.index.moments(Moment()))]
         years = (
-            cell
-            for document in documents
-            for cell in document.cells(map(document.index.spot, document.index.between(*YEARS)[:_MAX_MOMENTS]))
+            cell for document in documents for cell in document.numbers(document.index.between(*YEARS)[:_MAX_MOMENTS])
         )
         yield from _between([*cells, *(cell for cell in years if cell.is_year and not cell.figure)], unit)
 

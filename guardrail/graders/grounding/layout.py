@@ -1,7 +1,8 @@
 """Which words of an answer speak about a claim, from its own clause out to the heading above it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import cache
 
 from ...evidence.words import listed
 from .answer import Answer, Claim, Sentence
@@ -13,12 +14,18 @@ _MAX_DISTANCE = 60
 _MAX_ANTECEDENTS = 3
 _MAX_CLAUSES = 16
 _MAX_WORDS = 150
-_PUNCTUATION = frozenset(",;،؛")
+
+
+@cache
+def _marks() -> frozenset[str]:
+    """The words that may end a clause, and the brackets within which they do not."""
+    return listed("separators").union(",;،؛()")
 
 
 class Layout:
     def __init__(self, answer: Answer) -> None:
         self._answer = answer
+        self._marks = answer.positions(_marks())
         self._clauses: dict[tuple[Sentence, str], dict[int, range]] = {}
 
     def clause(self, claim: Claim) -> range:
@@ -67,36 +74,42 @@ class Layout:
         """A sentence cut between its amounts, or between its dates or times, by the first word of each."""
         family = claim.figure.kind if claim.is_name else ""
         if (clauses := self._clauses.get((claim.sentence, family))) is None:
-            sentence = claim.sentence
-            alike = (other for other in sentence.claims if (other.figure.kind if other.is_name else "") == family)
-            spans = list({other.first: other.last for other in alike}.items())
-            cuts = [self._cut(last, first) for (_, last), (first, _) in pairwise(spans)]
-            starts = [sentence.first, *(start for _, start in cuts)]
-            ends = [*(end for end, _ in cuts), self._cut(spans[-1][1], sentence.last, is_last=True)[0]]
-            clauses = {first: range(start, end) for (first, _), start, end in zip(spans, starts, ends, strict=True)}
+            sentence, clauses = claim.sentence, {}
+            start, previous = sentence.first, None
+            for other in sentence.claims:
+                if (other.figure.kind if other.is_name else "") == family:
+                    if previous and previous.first != other.first:
+                        end, following = self._cut(previous.last, other.first)
+                        clauses[previous.first], start = range(start, end), following
+                    previous = other
+            assert previous
+            clauses[previous.first] = range(start, self._break(previous.last, sentence.last))
             self._clauses[sentence, family] = clauses
         return clauses
 
-    def _cut(self, start: int, stop: int, is_last: bool = False) -> tuple[int, int]:
-        """Where one claim's words end and the next one's begin. With nothing to part them, both have them all."""
-        words, separators, depth = self._answer.words, listed("separators"), 0
-        for at in range(start, stop):
+    def _break(self, start: int, stop: int) -> int:
+        """The first conjunction or comma between two positions that is outside brackets, or else `stop`."""
+        words, depth = self._answer.words, 0
+        for at in self._marks[bisect_left(self._marks, start) : bisect_left(self._marks, stop)]:
             word = words[at]
-            depth += (word == "(") - (word == ")")
-            if depth <= 0 and (word in separators or word in _PUNCTUATION) and at not in self._answer.in_figure:
-                return at, at
-        if not is_last and start < stop and words[start] == "(" and ")" in words[start:stop]:
+            if word in "()":
+                depth += 1 if word == "(" else -1
+            elif depth <= 0 and at not in self._answer.in_figure:
+                return at
+        return stop
+
+    def _cut(self, start: int, stop: int) -> tuple[int, int]:
+        """Where one claim's words end and the next one's begin. With nothing to part them, both have them all."""
+        if (at := self._break(start, stop)) < stop:
+            return at, at
+        words = self._answer.words
+        if start < stop and words[start] == "(" and ")" in words[start:stop]:
             at = words.index(")", start) + 1  # "$282 (business) - $177 (economy)"
             return at, at
-        for at in () if is_last else range(stop - 1, start - 1, -1):
+        for at in range(stop - 1, start - 1, -1):
             if words[at] in listed("weak_separators") or self._answer.written[at][0] in listed("joined_separators"):
                 return at, at
-        if (
-            not is_last
-            and start < stop
-            and words[start] in listed("fillers")
-            and words[stop - 1] in listed("partitives")
-        ):
+        if start < stop and words[start] in listed("fillers") and words[stop - 1] in listed("partitives"):
             return start, start  # "$4M on revenue of $6M"
         return stop, start
 

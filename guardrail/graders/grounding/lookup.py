@@ -121,7 +121,7 @@ class Lookup:
         for document in self._documents:
             positions = [at for low, high in _UNIX_TIMES for at in document.index.between(low, high)]
             self._effort.spend(len(positions))
-            for cell in document.cells(map(document.index.spot, positions)):
+            for cell in document.numbers(positions):
                 held = None if cell.name.is_money or cell.name.is_identity else figures.from_unix(cell.value)
                 if held and any(held.within(moment) for moment in figure.moments):
                     cells.append(cell)

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from ...evidence.cells import Cell
 from ...evidence.hints import NO_HINT, Measure
@@ -55,17 +56,19 @@ def possible_factors(figure: Figure, index: Index) -> list[float]:
     factors = [1.0]
     unit = figure.unit or (_PERCENT if figure.kind == "percent" else None)
     if unit and unit.factor:
-        alike = [held.factor for held in index.hints.units if held.dimension == unit.dimension and held.factor]
-        if unit.dimension == "ratio":
-            alike.append(ONE)
-        elif unit.dimension == "duration" and not listed("timed").isdisjoint(index.names.fields):
-            alike += [usual.factor for usual in _USUAL_DURATIONS if usual.factor]
-        factors += [float(factor / unit.factor) for factor in alike if factor != unit.factor]
+        is_timed = unit.dimension == "duration" and not index.names.fields.keys().isdisjoint(listed("timed"))
+        factors += _conversions(unit, *index.hints.units, *(_USUAL_DURATIONS if is_timed else ()))
     if "IRT" in figure.currencies or "IRR" in figure.currencies:
         factors += [float(_RIALS_IN_A_TOMAN), float(1 / _RIALS_IN_A_TOMAN)]
     if scales := index.hints.scales:
         factors += [factor * scale for factor in factors for scale in scales]
     return factors
+
+
+@lru_cache(maxsize=256)
+def _conversions(stated: Unit, *held: Unit) -> list[float]:
+    alike = [unit.factor for unit in held if unit.dimension == stated.dimension] + [ONE] * (stated.dimension == "ratio")
+    return [float(factor / stated.factor) for factor in alike if factor and stated.factor and factor != stated.factor]
 
 
 def is_comparable(figure: Figure, cell: Cell) -> bool:
@@ -111,7 +114,7 @@ def _as_money(figure: Figure, cell: Cell, measure: Measure) -> list[Way]:
         is_price = cell.name.is_money or measure.own.scale < ONE  # cents for each unit
         if unit and (unit.dimension == "ratio" or not is_price):
             return [_wrong_unit(unit.name, "money")]
-        if _is_count(cell) or _is_a_label(cell):
+        if _is_count(cell) or (cell.figure and _is_a_label(cell, cell.figure)):
             return []
     scales = _scales(measure, may_copy=bool(figure.alternatives))
     if not held or not figure.currencies or held & figure.currencies:
@@ -159,14 +162,14 @@ def _in_unit(stated: Unit, held: Unit) -> list[Way]:
 
 def _is_count(cell: Cell) -> bool:
     counts = cell.counts_something if cell.in_prose else cell.name.is_count or cell.name.is_identity
-    is_written_whole = cell.figure or type(cell.node.data[cell.key]) is int or not cell.node.outer
-    return counts and bool(is_written_whole) and cell.value == int(cell.value)
+    if not counts or cell.value != int(cell.value):
+        return False
+    return bool(cell.figure) or type(cell.node.data[cell.key]) is int or not cell.node.outer  # `deductions.tax: 96.00`
 
 
-def _is_a_label(cell: Cell) -> bool:
+def _is_a_label(cell: Cell, figure: Figure) -> bool:
     """Whether a string's digits are a year under a date's key, or padded with zeros as a serial number is."""
-    figure = cell.figure
-    return bool(figure and (figure.code.startswith("0") or (not cell.in_prose and cell.name.words and cell.is_year)))
+    return figure.code.startswith("0") or bool(not cell.in_prose and cell.name.words and cell.is_year)
 
 
 def _is_plain_prose(cell: Cell) -> bool:

@@ -12,7 +12,7 @@ def cell_of(binder: Binder, claim: Claim) -> Cell | None:
     """A cell that has the claim's value, where the answer cannot be naming another field or another record."""
     if claim.header or claim.figure.kind == "time":
         return None
-    if claim.first in binder.mentions.covered and not claim.is_name and (cell := _in_label(binder, claim)):
+    if not claim.is_name and claim.first in binder.mentions.covered and (cell := _in_label(binder, claim)):
         return cell
     clause = binder.layout.clause(claim)
     words = frozenset(binder.answer.words[clause.start : clause.stop])
@@ -42,7 +42,7 @@ def _is_best_field(binder: Binder, claim: Claim, cell: Cell, words: frozenset[st
     fields = binder.fields
     if support := fields.shared(cell.field, words):
         others = fields.with_word(min(support))
-        return not any(support < fields.shared(other, words) for other in others if other != cell.field)
+        return len(others) == 1 or not any(support < fields.shared(other, words) for other in others)
     if claim.figure.kind != "date":
         return False
     return not any(_may_hold_dates(binder, other) for word in fields.among(words) for other in fields.with_word(word))
@@ -56,7 +56,7 @@ def _may_hold_dates(binder: Binder, field: Field) -> bool:
 
 def _is_only_record(binder: Binder, cell: Cell) -> bool:
     """Whether the field has no other cell, or this one has every name in the answer."""
-    if binder.columns.size(cell.field) == 1 and not cell.figure:
+    if binder.columns.size(cell.field) == 1 and (not cell.figure or cell.figure.kind == "date"):
         return True
     names = binder.mentions.names
     is_named = cell.lineage[0] in binder.mentions.singled_out

@@ -70,6 +70,9 @@ def _clause(answer: Answer, superlative: Superlative, others: list[Superlative])
     stops = {other.first for other in others}
 
     def is_edge(at: int) -> bool:
+        is_apposition = words[at] == "," and not listed("appositions").isdisjoint(words[at + 1 : at + 2])
+        if is_apposition and superlative.is_about_price and at >= superlative.last:
+            return False  # "the cheapest, at $173"
         return at in stops or ((words[at] in listed("separators") or words[at] in ",;") and at not in answer.in_figure)
 
     start, stop = superlative.first, superlative.last

@@ -17,7 +17,8 @@ def paths(index, spots):
 
 
 def paths_of(index, number):
-    return paths(index, map(index.spot, index.between(number, number)))
+    tree = index.tree
+    return [tree.path(tree.owners[at], tree.slots[at]) for at in index.between(number, number)]
 
 
 def months(count):
@@ -61,7 +62,7 @@ def test_a_short_list_and_a_table_are_searched_alike(count):
 def test_the_cells_of_a_row_share_one_record():
     index = indexed(months(12))
     (date,), (position,) = index.moments(Moment(2026, 11)), index.between(71, 71)
-    assert date.node is index.spot(position).node is index.tree.strings["shop b"][0][0]
+    assert date.node is index.tree.owners[position] is index.tree.strings["shop b"][0][0]
 
 
 def test_identifiers_are_found_by_their_short_forms():
