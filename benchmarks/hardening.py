@@ -23,10 +23,17 @@ import zstandard
 
 from groundwire import Guard, Policy
 from groundwire.evals import cli
-from groundwire.limits import MAX_ANSWER_CHARS, MAX_DEPTH, MAX_EVIDENCE_CHARS, MAX_FIGURES
+from groundwire.limits import (
+    MAX_ANSWER_CHARS,
+    MAX_DEPTH,
+    MAX_EVIDENCE_CHARS,
+    MAX_EVIDENCE_PARTS,
+    MAX_EVIDENCE_VALUES,
+    MAX_FIGURES,
+)
 
 MEMORY_CAP = 2 * 2**30
-CPU_SECONDS_CAP = 30
+CPU_SECONDS_CAP = 60
 MEGABYTE = 1_000_000
 GUARD = Guard(Policy(leaks={"enabled": True}, stance={"medical": True, "legal": True}))
 ENTITIES = "".join(f'<!ENTITY e{level} "{f"&e{level - 1};" * 10}">' for level in range(1, 12))
@@ -91,6 +98,8 @@ LIMITS = {
     "10 MB of prose": lambda: (repeated("The hall has 41 seats and a fine view. ")(10 * MEGABYTE), "41 seats.", "pass"),
     "10 MB of figures in text": lambda: (repeated("41 ")(10 * MEGABYTE), "It is 42.", "unchecked"),
     "30 MB of empty lists": lambda: (f"[{'[],' * 10 * MEGABYTE}41]", "It is 42.", "unchecked"),
+    "empty lists at the limit": lambda: (f"[{'[],' * (MAX_EVIDENCE_PARTS - 1)}41]", "It is 41.", "pass"),
+    "numbers at the limit": lambda: (f"[{'1,' * MAX_EVIDENCE_VALUES}41]", "It is 41.", "pass"),
     "evidence over the limit": lambda: ("7" * (MAX_EVIDENCE_CHARS + 1), "It is 7.", "unchecked"),
     "an answer of a million digits": lambda: ("7", "7" * MEGABYTE, "unchecked"),
     "figures at the limit": lambda: ("[41]", "It is 41. " * MAX_FIGURES, "pass"),

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from .conversation import Conversation, amended
 from .grader import Grader, Unchecked
-from .limits import MAX_ANSWER_CHARS, MAX_EVIDENCE_CHARS
+from .limits import MAX_ANSWER_CHARS, excess_of_evidence
 from .verdict import Citation, Finding, Status, Verdict
 
 logger = logging.getLogger("groundwire")
@@ -49,9 +49,7 @@ def _obstacle(conversation: Conversation) -> str | None:
         return "; ".join(conversation.gaps) or "the answer's content was not captured"
     if (size := len(conversation.answer)) > MAX_ANSWER_CHARS:
         return f"the answer has {size:,} characters, over the limit of {MAX_ANSWER_CHARS:,}"
-    if (size := sum(len(source.text) for source in conversation.sources)) > MAX_EVIDENCE_CHARS:
-        return f"the evidence has {size:,} characters, over the limit of {MAX_EVIDENCE_CHARS:,}"
-    return None
+    return excess_of_evidence([source.text for source in conversation.sources])
 
 
 def _run(grader: Grader, conversation: Conversation) -> tuple[list[Finding], list[Citation], str | None]:

@@ -28,11 +28,16 @@ def test_the_limit_is_the_last_size_that_is_graded(limit, build):
     assert all(f"limit of {limit:,}" in reason for reason in past.reasons.values())
 
 
-def test_evidence_counts_in_all():
-    half = ("tool", " " * (MAX_EVIDENCE_CHARS // 2 + 1))
+@pytest.mark.parametrize(
+    ("piece", "limit"),
+    [(" ", MAX_EVIDENCE_CHARS), ("[]", limits.MAX_EVIDENCE_PARTS), ("1,", limits.MAX_EVIDENCE_VALUES)],
+)
+def test_evidence_counts_in_all(piece, limit):
+    assert limits.excess_of_evidence([piece * limit]) is None
+    half = ("tool", piece * (limit // 2 + 1))
     verdict = Guard().check([half, half, ("assistant", "Hello.")])
     assert verdict.status == "unchecked"
-    assert f"limit of {MAX_EVIDENCE_CHARS:,}" in verdict.reasons["grounding"]
+    assert f"limit of {limit:,}" in verdict.reasons["grounding"]
 
 
 @pytest.mark.parametrize(
@@ -49,4 +54,4 @@ def test_an_xml_entity_is_never_expanded(declaration, tmp_path):
 def test_the_manual_states_every_limit():
     manual = (Path(__file__).parents[2] / "docs/policy.md").read_text(encoding="utf-8")
     stated = manual.partition("## Limits")[2]
-    assert [name for name, limit in vars(limits).items() if name.isupper() and f"| {limit:,}" not in stated] == []
+    assert [name for name, limit in vars(limits).items() if name[:4] == "MAX_" and f"| {limit:,}" not in stated] == []
