@@ -79,6 +79,10 @@ TEXTS = {
     "attributions": repeated("According to The "),
     "superlatives": repeated("the highest price "),
     "records": records,
+    "figures in a header": lambda size: "name," + "41 " * (size // 6) + "\n" + "a,7\n" * (size // 8),
+    "words in a header": lambda size: "name," + "rent " * (size // 10) + "\n" + "a,7\n" * (size // 8),
+    "columns": lambda size: ("a," * (size // 6) + "a\n") + ("7," * (size // 6) + "7\n") * 2,
+    "figures in a key above records": lambda size: json.dumps({"41 " * (size // 60): [{"a": 7}] * (size // 11)}),
 }
 
 
@@ -97,6 +101,7 @@ LIMITS = {
     "10 MB of CSV": lambda: (table(10 * MEGABYTE), "R1 has a price of 1,007.", "pass"),
     "10 MB of prose": lambda: (repeated("The hall has 41 seats and a fine view. ")(10 * MEGABYTE), "41 seats.", "pass"),
     "10 MB of figures in text": lambda: (repeated("41 ")(10 * MEGABYTE), "It is 42.", "unchecked"),
+    "30 MB of number words": lambda: (repeated("six or ")(30 * MEGABYTE), "It is 42.", "unchecked"),
     "30 MB of empty lists": lambda: (f"[{'[],' * 10 * MEGABYTE}41]", "It is 42.", "unchecked"),
     "empty lists at the limit": lambda: (f"[{'[],' * (MAX_EVIDENCE_PARTS - 1)}41]", "It is 41.", "pass"),
     "numbers at the limit": lambda: (f"[{'1,' * MAX_EVIDENCE_VALUES}41]", "It is 41.", "pass"),
