@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from .conversation import Conversation, Message, ToolCall
+from .conversation import Conversation, Message, ToolCall, amended
 from .errors import PolicyError
 from .formats import read_conversation, read_history
 from .formats.writing import write_conversation
@@ -177,7 +177,7 @@ class Guard:
             f"the model read {m.name or 'a source'}, which the guard cannot" for m in conversation.messages if m.unread
         }
         gaps = (*conversation.gaps, *sorted(unread))
-        return replace(conversation, sources=sources, gaps=gaps, now=now if now.tzinfo else now.replace(tzinfo=UTC))
+        return amended(conversation, sources=sources, gaps=gaps, now=now if now.tzinfo else now.replace(tzinfo=UTC))
 
 
 def _following(history: list[Any], regenerate: Callable[[list[Any]], T] | None) -> Callable[[Exchange], T] | None:

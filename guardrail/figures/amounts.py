@@ -130,7 +130,7 @@ def _take_suffixes(scan: Scan, figure: Figure, after: Neighbour) -> None:
             term, end = scan.after(end)  # 3 millions d'euros
     if (term.currencies or term.unit or figure.end == figure.start) and _take_measure(scan, figure, term, end):
         term, end = scan.after(figure.end)
-        if term.roles and figure.unit and add_tail(figure, term, end, ONE):
+        if term.roles and (figure.unit or figure.step == ONE) and add_tail(figure, term, end, ONE):
             term, end = scan.after(figure.end)
     if "below_zero" in term.roles and not figure.sign:
         figure.sign, figure.end = "-", end

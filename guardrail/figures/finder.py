@@ -9,7 +9,7 @@ from .digits import read_digits
 from .figure import Figure
 from .loose import add_days
 from .numerals import NUMERAL
-from .ranges import ranged, share_hedge
+from .ranges import ranged, share_between
 from .scan import Scan
 from .spelled import read_spelled, word_starts
 
@@ -66,7 +66,7 @@ def _join_last(scan: Scan, figures: list[Figure]) -> None:
         figures[-2:] = [whole]
     else:
         add_days(scan, figures)
-        share_hedge(scan, left, right)
+        share_between(scan, left, right)
 
 
 def _restore_offsets(scan: Scan, figure: Figure) -> None:

@@ -1,7 +1,7 @@
 """Two neighbouring figures as the ends of a range, which share what only one of them states."""
 
 from .amounts import negate, widen
-from .figure import ONE, Figure, Unit
+from .figure import ONE, Figure, Reading, Unit
 from .periods import is_period
 from .scan import NOTHING, Scan
 from .words import multiply
@@ -39,9 +39,12 @@ def ranged(scan: Scan, left: Figure, right: Figure) -> Figure | None:
     )
 
 
-def share_hedge(scan: Scan, left: Figure, right: Figure) -> None:
-    """In "roughly $29,000 and $24,700" both are rough."""
-    joiner = scan.lexicon.terms.get(scan.lower[left.end : right.start].strip(), NOTHING)
+def share_between(scan: Scan, left: Figure, right: Figure) -> None:
+    """In "roughly $29,000 and $24,700" both are rough, and in "48.2 against 51.3 million" both may be millions."""
+    gap = scan.lower[left.end : right.start].strip(" .")
+    if left.scale == ONE < right.scale and left.step < ONE and not left.unit and gap.isalpha():
+        left.alternatives += (Reading(left.value * right.scale, left.step * right.scale),)
+    joiner = scan.lexicon.terms.get(gap, NOTHING)
     is_alike = (left.kind, left.unit) == (right.kind, right.unit) and _is_measured(right)
     if left.hedge == "about" and not right.hedge and is_alike and "and" in joiner.roles:
         right.hedge = "about"

@@ -8,8 +8,8 @@ from ...evidence.cells import Cell
 from ...evidence.hints import NO_HINT, Measure
 from ...evidence.index import Index
 from ...evidence.names import name_of
-from ...evidence.words import listed, phrase, stem
-from ...figures import Figure, Unit
+from ...evidence.words import listed, phrase, split_key, stem
+from ...figures import Figure, Unit, read_hint
 from ...figures.measures import UNITS
 
 ONE = Decimal(1)
@@ -112,7 +112,7 @@ def _as_money(figure: Figure, cell: Cell, measure: Measure) -> list[Way]:
     held, unit = measure.currencies, measure.own.unit
     if not measure.own.currencies:
         is_price = cell.name.is_money or measure.own.scale < ONE  # cents for each unit
-        if unit and (unit.dimension == "ratio" or not is_price):
+        if unit and (unit.dimension == "ratio" or not (is_price or _is_price_of_a_unit(cell))):
             return [_wrong_unit(unit.name, "money")]
         if _is_count(cell) or (cell.figure and _is_a_label(cell, cell.figure)):
             return []
@@ -165,6 +165,12 @@ def _is_count(cell: Cell) -> bool:
     if not counts or cell.value != int(cell.value):
         return False
     return bool(cell.figure) or type(cell.node.data[cell.key]) is int or not cell.node.outer  # `deductions.tax: 96.00`
+
+
+def _is_price_of_a_unit(cell: Cell) -> bool:
+    """Whether a unit only opens its key, in a record that has a currency: `gram_24k`."""
+    words = split_key(str(cell.key))
+    return bool(cell.measure.shared.currencies and not cell.figure and words[1:] and read_hint(words[0]).unit)
 
 
 def _is_a_label(cell: Cell, figure: Figure) -> bool:

@@ -22,7 +22,11 @@ def fault(answer: Answer, claim: Claim, cell: Cell) -> str:
     """How the cell contradicts the claim's sign or direction, or nothing."""
     figure = claim.figure
     written = _written_sign(answer, claim) if figure.sign or figure.value < 0 else 0
-    if not cell.value or (cell.figure and cell.figure.sign == "()" and (written or not cell.in_prose)):
+    if (
+        not cell.value
+        or not figure.value
+        or (cell.figure and cell.figure.sign == "()" and (written or not cell.in_prose))
+    ):
         return ""  # brackets are an accountant's minus, which writers drop as often as they keep it
     if cell.value < 0:
         return _NEGATIVE if written > 0 else "" if written else _unsigned_fault(answer, claim, cell)
