@@ -52,7 +52,12 @@ def read(span: Span) -> Step | None:
 
 def _messages(attributes: dict[str, Any], prefix: str) -> list[Any] | None:
     listed = unflatten(attributes, prefix)
-    return listed and [_message(_inside(item, "message")) for item in listed]
+    return listed and [message for item in listed for message in _results(item) or [_message(_inside(item, "message"))]]
+
+
+def _results(item: dict[str, Any]) -> list[dict[str, Any]]:
+    """AutoGen's tool results are numbered beside their message."""
+    return [{**mapping(result), "role": "tool"} for result in _inside(item, "function").values()]
 
 
 def _message(message: dict[str, Any]) -> dict[str, Any]:

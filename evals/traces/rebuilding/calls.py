@@ -58,7 +58,18 @@ class Call:
 
     @cached_property
     def prompt(self) -> Transcript:
-        return read_prompt(self.steps, self.limits)
+        prompt = read_prompt(self.steps, self.limits)
+        if not prompt.loss and self._omits_results(prompt):
+            prompt.loss = "dropped"
+        return prompt
+
+    def _omits_results(self, prompt: Transcript) -> bool:
+        """Some recorders leave out tool calls and results alike: tools ran, yet the input gained nothing."""
+        earlier, heard = self.earlier, _heard(prompt)
+        if not (earlier and earlier.reply.calls and heard) or heard[-1].role == "tool":
+            return False
+        tools = (step for step in self._tree.sources(self.step, since=earlier.step.start) if step.kind == "tool")
+        return any(tools) and heard == _heard(read_prompt(earlier.steps, earlier.limits))
 
     @cached_property
     def is_reask(self) -> bool:
@@ -67,6 +78,10 @@ class Call:
     @property
     def opening(self) -> str | None:
         return opening_of(self.prompt.whole)
+
+
+def _heard(prompt: Transcript) -> list[Message]:
+    return [message for message in prompt.messages if message.role not in ("system", "assistant")]
 
 
 def opening_of(messages: list[Message]) -> str | None:
@@ -172,7 +187,17 @@ def _are_twins(one: Call, other: Call) -> bool:
     if one.reply.is_whole and other.reply.is_whole:
         return _gist(one.reply) == _gist(other.reply)
     tokens = [(call.known("input_tokens"), call.known("output_tokens")) for call in (one, other)]
-    return tokens[0] == tokens[1] and all(tokens[0])
+    if all(tokens[0]) and all(tokens[1]):
+        return tokens[0] == tokens[1]
+    # A stream may leave no counts. Some SDKs trace themselves without content, inside another's record of the call.
+    is_inside = one.step.trace_id == other.step.trace_id and other.step.end <= one.step.end + CLOCK_SLACK
+    return is_inside and not other.step.outputs and not all(ids) and _same_model(one, other)
+
+
+def _same_model(one: Call, other: Call) -> bool:
+    """A response names the dated version of the model that was asked for."""
+    shorter, longer = sorted((call.known("name") or "" for call in (one, other)), key=len)
+    return bool(shorter) and longer.startswith(shorter)
 
 
 def _gist(reply: Reply) -> object:

@@ -161,7 +161,8 @@ def _conversation(span: Step, attributes: Mapping[str, Any], authors: list[Call]
         now: datetime | None = datetime.fromisoformat(attributes["groundwire.now"])
     except (KeyError, ValueError, TypeError):
         now = to_datetime(span.end)
-    before = conversation_before(authors[0], historian) if authors else Conversation(())
+    records = (conversation_before(author, historian) for author in authors)
+    before = min(records, key=lambda record: bool(record.gaps), default=Conversation(()))
     wanted = attributes.get("groundwire.digest.answer")
     for said in _candidates(authors, historian):
         if text_digest(said) == wanted:

@@ -133,6 +133,28 @@ def test_tool_spans_restore_an_input_that_was_cut(result, statuses):
         assert graded(*steps) == [(answer, status)]
 
 
+@pytest.mark.parametrize(("result", "statuses"), [({"helmets": 142}, ["pass", "fail"]), (None, ["unchecked"] * 2)])
+def test_an_input_that_silently_leaves_out_the_tools_results(result, statuses):
+    for answer, status in zip((GOOD, BAD), statuses, strict=True):
+        assert graded(model([ASK], calls("stock")), tool("stock", result), model([ASK], answer)) == [(answer, status)]
+
+
+@pytest.mark.parametrize(("name", "extra"), [("small", []), ("large", [(None, "unchecked")])])
+def test_an_sdks_own_span_without_content_or_counts_is_no_second_answer(name, extra):
+    outer = model(LOOKED_UP, GOOD)
+    times = {"start": outer.start + 10, "end": outer.end - 10}
+    inner = model(None, None, scope="sdk", more={"gen_ai.request.model": name}, **times)
+
+    assert graded(outer, inner) == [*extra, (GOOD, "pass")]
+
+
+def test_a_stream_that_was_recorded_as_an_object_is_no_answer():
+    agent = chain(GOOD, kind="AGENT")
+    stream = {"gen_ai.output.messages": "<async_generator object chat.<locals>.stream at 0x7ff6c3dfc040>"}
+
+    assert graded(agent, model(LOOKED_UP, None, agent, more=stream)) == [(GOOD, "pass")]
+
+
 def test_a_session_that_keeps_its_history_with_the_provider():
     steps = [
         model([ASK], calls("stock"), session="a", trace=1),

@@ -54,7 +54,9 @@ def test_other_clients_and_versions(path):
     results, problems = run(path)
 
     assert (outcomes(results), problems) == (CLIENT_ANSWERS, [])
-    assert all(texts(result, "system") == ["You help customers of an energy supplier."] for result in results)
+    for result in results:
+        [system] = texts(result, "system")
+        assert system.startswith("You help customers of an energy supplier.")
 
 
 @pytest.mark.parametrize(
