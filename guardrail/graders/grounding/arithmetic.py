@@ -6,7 +6,7 @@ less a hit means, and past a threshold the search stops.
 
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from itertools import chain, combinations, islice, product
+from itertools import chain, combinations, islice, product, starmap
 
 from ...evidence.words import listed
 from . import amounts, elapsed, formulas, signs
@@ -98,8 +98,15 @@ class Arithmetic:
         kind, alike, groups = operands.kind, operands.alike, operands.groups
         direction = signs.direction_of(self._binder.answer, binding.claim)
         yield _pairs(operands.compared, kind, direction)
+        if kind == "money" and (rates := [term for term in operands.in_sentence if term.kind == "percent"]):
+            prices = (term for record in operands.records for term in record if term.kind == kind)
+            yield _across(rates, prices, kind, direction)
+        if kind == "percent" and not listed("partitives").isdisjoint(self._binder.answer.after(binding.claim, 1)):
+            pairs = (pair for record in operands.records for pair in combinations(record, 2))
+            yield filter(_is_of_kindred_fields, chain.from_iterable(starmap(formulas.share, pairs)))
         sums = [formulas.total(group) for group in groups]
-        yield map(formulas.mean, groups) if _is_mean(binding) else sums
+        pairs_of_values = (record for record in operands.records if len(record) == 2)
+        yield map(formulas.mean, chain(groups, pairs_of_values)) if _is_mean(binding) else sums
         quoted = chain(alike, _as_terms(chain(formulas.runs(alike), _differences(alike)), kind))
         yield formulas.multiples(quoted, operands.multipliers)
         if kind not in ("number", "percent"):

@@ -100,7 +100,9 @@ class Check:
         if formula := conversions.converted(claim.figure, self._binder.documents, self._options.rounded):
             fault = report.derived(claim, formula)
             return fault.citation if self._restates(claim, formula) else fault
-        if objection and (objection.rule == "mismatched" or (binding.target() and not binding.is_computed())):
+        is_digit = abs(claim.figure.value) < 10 * claim.figure.step  # some formula gives almost any
+        is_copied = claim.in_range or not binding.is_computed()
+        if objection and (objection.rule == "mismatched" or (is_copied and (is_digit or binding.target()))):
             return objection
         formula = self._arithmetic.explain(binding, in_answer_only=bool(objection) and not binding.is_computed())
         if formula := formula or (None if objection else self._computed_earlier(claim)):

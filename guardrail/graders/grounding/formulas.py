@@ -54,6 +54,13 @@ def product(one: Term, other: Term) -> Formula:
     return Formula(abs(one.value * other.value), "{} × {}", (one, other))
 
 
+def share(one: Term, other: Term) -> Iterator[Formula]:
+    """The smaller as a percentage of the larger."""
+    part, whole = sorted((one, other), key=lambda term: term.value)
+    if part.value > 0 and part.kind == whole.kind:
+        yield Formula(part.value / whole.value * 100, "{} / {}", (part, whole))
+
+
 def subtotals(terms: Sequence[Term]) -> Iterator[Formula]:
     """The sum of every two or more terms."""
     for size in range(2, len(terms) + 1):

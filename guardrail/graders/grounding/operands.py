@@ -1,12 +1,13 @@
 """The values that a figure may have been computed from: those in the answer, in one list, or in one record."""
 
 from bisect import bisect_left, insort
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
 
 from ...evidence.cells import Cell
-from ...evidence.tree import Field, Node
+from ...evidence.tree import Field, Node, Tree
 from ...figures import Figure
 from . import counts, measures
 from .answer import Claim
@@ -25,7 +26,8 @@ _MAX_LIST_SIZES = 6
 
 
 def kind_of(figure: Figure) -> str:
-    return figure.kind if figure.kind in ("money", "percent") else figure.unit.name if figure.unit else "number"
+    unit = figure.unit.name if figure.unit else "number"
+    return figure.kind if figure.kind in ("money", "percent") and unit != "bp" else unit
 
 
 class Known:
@@ -102,11 +104,8 @@ class Operands:
         quoted = [term.cell.node for term in self.quoted if term.cell and term.cell.document.source.role != "user"]
         names = (name for names in self._binding.scopes[:1] for name in names if len(name.records) <= 2)
         named = [record for name in names for record in name.records]
-        tops = (
-            []
-            if quoted
-            else [each.index.tree.root for each in self._binder.documents if each.source.role not in ("user", "system")]
-        )
+        results = (each.index.tree for each in self._binder.documents if each.source.role not in ("user", "system"))
+        tops = () if quoted else (node for tree in results for node in _top_level(tree))
         nodes = islice(dict.fromkeys((*quoted, *named, *tops)), _MAX_RECORDS)
         return [self.terms(self._binder.columns.amounts_of(node)[:_MAX_RECORD_SIZE]) for node in nodes]
 
@@ -127,6 +126,12 @@ class Operands:
 
     def terms(self, cells: list[Cell]) -> list[Term]:
         return [_term(cell, self.kind) for cell in cells]
+
+
+def _top_level(tree: Tree) -> Iterator[Node]:
+    """The root, and the dicts that are parts of it."""
+    yield tree.root
+    yield from (nodes[0] for _, _, nodes in tree.layouts if nodes[0].outer is tree.root)
 
 
 def _term(cell: Cell, wanted: str) -> Term:
