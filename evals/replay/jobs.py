@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from groundwire import GroundwireError, Guard
+from groundwire.errors import PolicyError
 
 from ..results import InputError, Result
 from ..traces import Span, Step
@@ -132,10 +133,13 @@ class Job:
 
 
 def _job_for(policy: Any, graders: Any, fingerprint: str, *settings: Any) -> Job:
-    guard = Guard(policy, graders=graders)
-    if guard.fingerprint != fingerprint:
+    try:
+        job = Job(Guard(policy, graders=graders), *settings)
+    except PolicyError as error:
+        raise GroundwireError(f"on a worker: {error}; install your own modules on every worker") from None
+    if job.guard.fingerprint != fingerprint:
         raise GroundwireError("a worker's graders differ from these; install the same versions on every worker")
-    return Job(guard, *settings)
+    return job
 
 
 def _unreadable(step: Step, error: Exception) -> InputError:

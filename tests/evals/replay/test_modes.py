@@ -3,12 +3,14 @@
 import os
 import random
 import signal
+import sys
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 from distributed import LocalCluster
 
-from groundwire import GroundwireError, Guard
+from groundwire import GroundwireError, Guard, Policy
 from groundwire.evals.replay import Progress, replay, running, spill
 from tests.evals.traces.builders import GUARD, RECORDINGS, lines, model, otlp, outcomes, requests, run, user
 
@@ -81,6 +83,14 @@ def test_a_grader_that_cannot_reach_the_workers_is_named(scattered):
 
     with pytest.raises(GroundwireError, match="define it in a module"):
         run(scattered, Guard(graders=[Local()]), workers=2)
+
+
+def test_a_dialect_that_the_workers_cannot_import_is_named(scattered, monkeypatch):
+    monkeypatch.setitem(sys.modules, "only_here", SimpleNamespace(read=lambda span: None))
+    guard = Guard(Policy.model_validate({"replay": {"dialects": ["only_here:read"]}}))
+
+    with pytest.raises(GroundwireError, match=r"on a worker: .*only_here"):
+        run(scattered, guard, workers=2)
 
 
 def test_one_huge_session_is_graded_in_stretches(tmp_path, monkeypatch):
