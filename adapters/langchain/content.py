@@ -17,6 +17,13 @@ def is_reasoning(block: Block) -> bool:
     return isinstance(block, dict) and block.get("type") in _REASONING
 
 
+def with_refusals_as_text(content: Content, refusal: str | None) -> Content:
+    """A reader sees a refusal, whether it is a block or, as `refusal`, stands beside the content."""
+    if isinstance(content, str):
+        return content + (refusal or "")
+    return [*(_refusal_as_text(block) for block in content), *_text_block(refusal or "")]
+
+
 def with_text(content: Content, text: str) -> Content:
     """The content, with text blocks that spell `text`.
 
@@ -64,6 +71,13 @@ def without_reasoning(content: Content, *, keep_signed: bool) -> Content:
             wordless = {key: value for key, value in block.items() if key not in ("content", "reasoning")}
             kept.append(wordless | {"summary": []} if "summary" in block else wordless)
     return kept
+
+
+def _refusal_as_text(block: Block) -> Block:
+    inner = block.get("value") if isinstance(block, dict) and block.get("type") == "non_standard" else block
+    if isinstance(inner, dict) and inner.get("type") == "refusal":
+        return {"type": "text", "text": inner.get("refusal") or ""}
+    return block
 
 
 def _is_signed(block: dict[str, Any]) -> bool:

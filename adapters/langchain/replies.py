@@ -11,13 +11,14 @@ from langchain_core.messages.tool import tool_call_chunk
 
 from groundwire import Outcome
 
-from .content import Content, is_text, with_text, without_calls, without_reasoning
+from ..options import is_untouched
+from .content import Content, is_text, with_refusals_as_text, with_text, without_calls, without_reasoning
 
 METADATA_KEY = "groundwire"
 
 # Other metadata can spell out a draft (logprobs), or lead to the provider's stored copy of one (a response id).
 _SAFE_METADATA = ("finish_reason", "model", "model_name", "model_provider", "output_version", "stop_reason")
-_MAY_QUOTE_A_DRAFT = ("audio", "parsed", "reasoning", "reasoning_content", "reasoning_details", "refusal")
+_MAY_QUOTE_A_DRAFT = ("audio", "parsed", "reasoning", "reasoning_content", "reasoning_details")
 
 
 class Reply:
@@ -28,7 +29,8 @@ class Reply:
         self.response = response
         """What the message came in, for the caller to have back."""
         self.answers = [call for call in message.tool_calls if call["name"] in answer_tools]
-        self.graded = self._with_answers_as_text() if self.answers else message
+        self._spoken = _spoken(message)
+        self.graded = self._with_answers_as_text() if self.answers else self._spoken
 
     def is_delivered(self, outcome: Outcome) -> bool:
         """Whether the outcome is this reply's answer, word for word."""
@@ -36,21 +38,21 @@ class Reply:
 
     def _with_answers_as_text(self) -> AIMessage:
         parts: list[object] = [call["args"] for call in self.answers]
-        if self.message.text.strip():
-            parts.insert(0, self.message.text)
+        if self._spoken.text.strip():
+            parts.insert(0, self._spoken.text)
         text = json.dumps(parts[0] if len(parts) == 1 else parts, ensure_ascii=False, default=str)
         return _revised(self._without_answers(), text)
 
     def _without_answers(self) -> AIMessage:
         calls = [call for call in self.message.tool_calls if call not in self.answers]
-        content = without_calls(self.message.content, {call["id"] for call in self.answers})
+        content = without_calls(self._spoken.content, {call["id"] for call in self.answers})
         return self.message.model_copy(update={"content": content, "tool_calls": calls, "additional_kwargs": {}})
 
     def deliver(self, outcome: Outcome) -> AIMessage:
         """The message with the outcome's text, and nothing that could quote a rejected draft."""
         if outcome.reply is not self.graded:
             return _scrubbed(AIMessage(outcome.text, id=self.message.id, name=self.message.name), self.message)
-        message = self.message
+        message = self.message if is_untouched(outcome) else self._spoken
         if not self.is_delivered(outcome):
             message = _revised(self._without_answers() if self.answers else message, outcome.text)
         return _scrubbed(message, self.message) if outcome.action in ("reask", "redact") else message
@@ -95,6 +97,15 @@ def last_chunk(message: AIMessage, sent: str) -> AIMessageChunk:
         ],
         chunk_position="last",
     )
+
+
+def _spoken(message: AIMessage) -> AIMessage:
+    """The message with all that a reader sees as its text, where it can be graded and edited."""
+    extras = dict(message.additional_kwargs)
+    content = with_refusals_as_text(message.content, extras.pop("refusal", None))
+    if content == message.content:
+        return message
+    return message.model_copy(update={"content": content, "additional_kwargs": extras})
 
 
 def _revised(message: AIMessage, text: str) -> AIMessage:

@@ -80,6 +80,30 @@ def test_nothing_beside_a_repaired_answer_quotes_the_draft(quoting):
     assert stored(graph).text.strip() == GOOD
 
 
+def refusals(words, **fields):
+    """Each way in which langchain-openai reports a refusal."""
+    block = {"type": "refusal", "refusal": words}
+    return [
+        AIMessage([text("No. "), block], **fields),
+        AIMessage([{"type": "non_standard", "value": block}], **fields),
+        AIMessage("", additional_kwargs={"refusal": words}, **fields),
+    ]
+
+
+@pytest.mark.parametrize("refusal", [*refusals(f"{GOOD} {BAD}"), *refusals(BAD, tool_calls=LOOK_UP.tool_calls)])
+def test_what_fails_in_a_refusal_is_dropped(refusal):
+    graph = agent(Says(calls("get_stock", call_id="first"), refusal, GOOD), GuardMiddleware(guard(steps=["redact"])))
+    assert REJECTED not in everything(graph)
+    assert stored(graph).text.endswith(GOOD)
+
+
+@pytest.mark.parametrize("refusal", refusals("I cannot help with that."))
+def test_a_refusal_that_passes_is_unchanged_and_survives_a_reask(refusal):
+    message = answer(agent(Says(refusal)))
+    assert (message.content, message.additional_kwargs) == (refusal.content, refusal.additional_kwargs)
+    assert answer(agent(Says(BAD, refusal))).text.endswith("I cannot help with that.")
+
+
 def test_signed_reasoning_stays_with_the_tool_call_that_needs_it():
     thinking = {"type": "thinking", "thinking": "I should look.", "signature": "s"}
     use = {"type": "tool_use", "id": "call_get_stock", "name": "get_stock", "input": {}}
