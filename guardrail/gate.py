@@ -85,6 +85,8 @@ class Gate:
             return report(self._settle(outcome))
 
     def _hear(self, chunk: str) -> bool:
+        if not isinstance(chunk, str):
+            raise ConversationError(f"a streamed chunk must be text, not {type(chunk).__name__}")
         self._heard.append(chunk)
         return self._by_sentence and self._release.add(chunk)
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundwire import Conversation, Finding, Guard, Policy
+from groundwire.errors import ConversationError
 from tests.support import chat, guard_with
 
 DATA = {"median": 1_200_000, "contracts": 412, "yield_pct": 6.1}
@@ -67,6 +68,12 @@ def test_a_required_label_goes_out_first_and_once():
     label, answer = "".join(stream).split("\n\n")
     assert "synthetic" in label.lower()
     assert (answer, stream.outcome.action) == (FIRST * 60 + SECOND, "fix")
+
+
+@pytest.mark.parametrize("guard", [Guard(), SENTENCES])
+def test_a_chunk_that_is_not_text_is_named(guard):
+    with pytest.raises(ConversationError, match="chunk must be text, not NoneType"):
+        list(guard.stream(HISTORY, [FIRST, None]))
 
 
 def test_json_is_held_until_it_is_whole():
