@@ -1,6 +1,7 @@
 """Guard an agent of the OpenAI Agents SDK."""
 
 import inspect
+import weakref
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import replace
@@ -11,7 +12,8 @@ from groundwire import Message, ToolCall
 from groundwire.errors import require
 from groundwire.formats.blocks import as_text
 
-from .options import EvidenceOption, GuardOption, OnVerdictOption, Options, is_untouched
+from .errors import UnguardedError
+from .options import EvidenceOption, GuardOption, OnVerdictOption, Options, is_untouched, logger
 from .wire.call import Call
 from .wire.dialect import IsReadOnly, Json, Sourced
 from .wire.relay import arelay
@@ -21,6 +23,7 @@ require("agents", extra="openai-agents")
 
 from agents import (  # noqa: E402
     Agent,
+    AgentHooks,
     FunctionToolResult,
     Handoff,
     Model,
@@ -29,6 +32,7 @@ from agents import (  # noqa: E402
     RunContextWrapper,
     ToolsToFinalOutputResult,
     Usage,
+    get_current_span,
 )
 from openai._models import construct_type  # noqa: E402
 from openai.types.responses import ResponseOutputItem, ResponseStreamEvent  # noqa: E402
@@ -39,6 +43,11 @@ Context = TypeVar("Context")
 
 _PARAMETERS = ("system_instructions", "input", "model_settings", "tools", "output_schema", "handoffs", "tracing")
 _HOSTED_TOOLS = ("hosted_mcp", "code_interpreter", "image_generation", "shell", "programmatic_tool_calling")
+_REPLACED = "the guarded agent's model was replaced, as by RunConfig(model=...); wrap the new one in GuardedModel"
+
+# No hook is shown the model. A call's hooks and its model do share a span, even with tracing off.
+_unguarded: weakref.WeakSet[object] = weakref.WeakSet()
+"""The spans whose model call has begun and has not reached a guard."""
 
 
 def guarded(
@@ -50,7 +59,8 @@ def guarded(
 ) -> Agent[Context]:
     """A copy of the agent, and of all that it hands off to, whose answers pass through the guard.
 
-    `RunConfig(model=...)` replaces every agent's model, so give it a `GuardedModel`.
+    `RunConfig(model=...)` replaces every agent's model, so give it a `GuardedModel`. With any other, the run raises
+    `UnguardedError` after the first reply, which a stream will have shown by then.
 
     Args:
         agent: The first agent of the run.
@@ -67,6 +77,7 @@ def guarded(
             if not isinstance(model, GuardedModel):
                 model = GuardedModel(model, guard, evidence=evidence, on_verdict=on_verdict)
             copy = original.clone(model=model, model_settings=original.model_settings)
+            copy.hooks = _Watch(original.hooks or AgentHooks(), options)
             copies[id(original)] = (original, copy)  # before the handoffs, which may lead back here
             copy.handoffs = [handoff_to(target) for target in original.handoffs]
             if original.tool_use_behavior != "run_llm_again":
@@ -80,7 +91,11 @@ def guarded(
         async def invoke(context: RunContextWrapper[Any], arguments: str) -> Agent[Any]:
             return copy_of(await target.on_invoke_handoff(context, arguments))
 
-        return replace(target, on_invoke_handoff=invoke)
+        link = replace(target, on_invoke_handoff=invoke)
+        # A saved run finds its agents again through this private field, which `replace` leaves empty.
+        if isinstance(known := target._agent_ref and target._agent_ref(), Agent):
+            link._agent_ref = weakref.ref(copy_of(known))
+        return link
 
     return copy_of(agent)
 
@@ -141,6 +156,8 @@ class GuardedModel(Model):
         return bool(getattr(self._inner, "_supports_default_prompt_cache_key", bool)())
 
     def _call(self, positional: tuple[Any, ...], named: Json) -> Call:
+        if span := get_current_span():
+            _unguarded.discard(span)
         arguments = dict(zip(_PARAMETERS, positional, strict=False)) | named
         given = arguments["input"]
         request = {
@@ -197,6 +214,28 @@ _REQUIRED_FIELDS: Json = {
 }
 
 
+class _Watch(AgentHooks[Any]):
+    """Notices a model call that went round the guard. The agent's own hooks still run."""
+
+    def __init__(self, hooks: AgentHooks[Any], options: Options) -> None:
+        self._hooks, self._options = hooks, options
+        for name in dir(hooks):
+            if name.startswith("on_") and name not in vars(_Watch):
+                setattr(self, name, getattr(hooks, name))
+
+    async def on_llm_start(self, context: Any, agent: Any, system_prompt: str | None, input_items: list[Any]) -> None:
+        if span := get_current_span():
+            _unguarded.add(span)
+        await self._hooks.on_llm_start(context, agent, system_prompt, input_items)
+
+    async def on_llm_end(self, context: Any, agent: Any, response: ModelResponse) -> None:
+        if get_current_span() in _unguarded:
+            if not self._options.always_observes:
+                raise UnguardedError(_REPLACED)
+            logger.warning(_REPLACED)
+        await self._hooks.on_llm_end(context, agent, response)
+
+
 class _DirectAnswer:
     """Guards a tool's output that `tool_use_behavior` makes the answer, which no model call sees."""
 
@@ -214,7 +253,8 @@ class _DirectAnswer:
         for number, result in enumerate(results):
             call = ToolCall(str(number), result.tool.name)
             history += [Message("assistant", calls=(call,)), Message("tool", as_text(result.output), call_id=call.id)]
-        gate = self._options.guard_for(request).gate(history, evidence=self._options.evidence_for(request))
+        guard = self._options.guard_for(request)
+        gate = guard.gate(history, evidence=self._options.evidence_for(request, guard))
         outcome = await gate.afinish(as_text(chosen.final_output))
         await self._options.areport(outcome)
         return chosen if is_untouched(outcome) else replace(chosen, final_output=outcome.text)

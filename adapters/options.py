@@ -4,10 +4,10 @@ import functools
 import inspect
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from groundwire import Guard, Outcome
+from groundwire import Guard, Message, Outcome
 from groundwire.errors import PolicyError
 
 logger = logging.getLogger("groundwire")
@@ -41,8 +41,11 @@ class Options:
             raise PolicyError(f"the guard function must return a Guard, not {type(guard).__name__}")
         return guard
 
-    def evidence_for(self, request: object) -> object:
-        return self._evidence(request) if self._evidence else ()
+    def evidence_for(self, request: object, guard: Guard) -> object:
+        """A guard that only observes must not break the call, so there an error is a gap in the evidence."""
+        with harmless("evidence") if guard.policy.mode == "observe" else nullcontext():
+            return self._evidence(request) if self._evidence else ()
+        return [Message("document", name="the further evidence", unread=True)]
 
     def report(self, outcome: Outcome) -> object:
         """Tell the application about an answer. Tool calls with no text beside them are not one."""

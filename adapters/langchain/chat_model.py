@@ -137,7 +137,7 @@ class GuardedChatModel(BaseChatModel):
         return self._convert_input(input).to_messages(), given
 
     def _gate(self, messages: Messages, config: RunnableConfig) -> Gate:
-        return open_gate(self.guard, messages, self._options.evidence_for(messages), config)
+        return open_gate(self.guard, messages, self._options.evidence_for(messages, self.guard), config)
 
     def _call(
         self, messages: Messages, config: RunnableConfig, options: dict[str, Any], *, yields_chunks: bool = False

@@ -128,7 +128,7 @@ class GuardMiddleware(AgentMiddleware[GuardState, Any]):
         messages = [*whole_history(request), *results]
         is_cut = observes(guard) and any(map(is_summary, messages))  # watching changes no state, so keeps no ledger
         gaps = ("earlier messages were summarised",) if is_cut else ()
-        return open_gate(guard, messages, self._options.evidence_for(request), ensure_config(), gaps)
+        return open_gate(guard, messages, self._options.evidence_for(request, guard), ensure_config(), gaps)
 
     def _call(self, guard: Guard, request: Request) -> Call:
         gate = self._gate(guard, request)

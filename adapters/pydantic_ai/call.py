@@ -51,7 +51,7 @@ class Call:
         history = read_history(context.messages, instructions)
         history = replace(history, gaps=history.gaps + self._stored_turns())
         used = reasks_used(context.messages)
-        evidence, session = options.evidence_for(context), getattr(context, "conversation_id", None)
+        evidence, session = options.evidence_for(context, self._guard), getattr(context, "conversation_id", None)
         self.gate = self._guard.gate(history, evidence=evidence, reasks_used=used, session_id=session)
         self.parameters = self._restrained(parameters) if used else parameters
         self.is_structured = bool(parameters.output_tools or parameters.output_object)

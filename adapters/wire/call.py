@@ -65,7 +65,7 @@ class Call:
 
     @cached_property
     def _evidence(self) -> object:
-        evidence = self.options.evidence_for(self._subject)
+        evidence = self.options.evidence_for(self._subject, self.guard)
         return list(evidence) if isinstance(evidence, Iterable) and iter(evidence) is evidence else evidence
 
     def _choices(self, reply: Json, first: "Answer | None") -> list[tuple["Answer", Json]]:

@@ -256,6 +256,7 @@ def test_one_conversations_reask_does_not_ban_anothers_tools(server):
         (Messages(), lambda rig: rig.resource.batches.create(requests=[])),
     ],
 )
+@pytest.mark.filterwarnings("ignore:deprecated:DeprecationWarning")  # legacy completions
 def test_what_cannot_be_guarded_is_refused_before_it_is_sent(server, api, attempt):
     rig = Rig(server, api, BAD)
     with pytest.raises(UnguardedError, match="cannot be guarded"):
@@ -273,6 +274,13 @@ def test_observe_mode_refuses_nothing_and_adds_nothing(server):
     reply = rig.create(conversation="conv_1")
     assert (reply.output_text, reply.model_extra) == (BAD, {})
     assert rig.outcomes[0].verdict.status == "unchecked"
+
+
+def test_a_failing_evidence_function_breaks_the_call_unless_the_guard_only_observes(server):
+    rig = Rig(server, Chat(), BAD, guard=guard_with(mode="observe"), evidence=lambda request: request["missing"])
+    assert (Chat().text(rig.create()), rig.outcomes[0].verdict.status) == (BAD, "unchecked")
+    with pytest.raises(KeyError):
+        Rig(server, Chat(), BAD, evidence=lambda request: request["missing"]).create()
 
 
 def test_the_guard_and_the_evidence_can_depend_on_the_request(server):

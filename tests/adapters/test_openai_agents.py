@@ -1,7 +1,10 @@
+from contextlib import nullcontext
+
 import openai
 import pytest
 from agents import (
     Agent,
+    AgentHooks,
     AgentsException,
     HostedMCPTool,
     ItemHelpers,
@@ -10,6 +13,7 @@ from agents import (
     OpenAIResponsesModel,
     RunConfig,
     Runner,
+    RunState,
     SQLiteSession,
     function_tool,
     handoff,
@@ -115,9 +119,63 @@ async def test_structured_output_is_repaired_or_refused(model):
     assert "7777" not in repr([raised.value, raised.value.run_data.raw_responses])
 
 
-async def test_a_guarded_model_can_replace_every_agents_own(model):
+async def test_a_guarded_model_needs_no_guarded_agent(model):
     config = RunConfig(model=GuardedModel(model(BAD, GOOD)))
     assert (await Runner.run(Agent("clerk"), ASKED, run_config=config)).final_output == GOOD
+
+
+@pytest.mark.parametrize("is_guarded", [False, True])
+async def test_a_run_config_may_replace_the_model_only_with_a_guarded_one(model, is_guarded):
+    agent, session = guarded(Agent("clerk")), SQLiteSession("one")
+    config = RunConfig(model=GuardedModel(model(BAD, GOOD)) if is_guarded else model(BAD))
+    with nullcontext() if is_guarded else pytest.raises(UnguardedError, match="RunConfig"):
+        assert (await Runner.run(agent, ASKED, run_config=config, session=session)).final_output == GOOD
+    assert "7,777" not in repr(await session.get_items())
+    session.close()
+
+
+async def test_a_stream_from_a_model_that_replaced_the_guard_fails_before_any_tool_runs(model):
+    paid = []
+    agent = guarded(Agent("clerk", tools=[function_tool(lambda: paid.append(1), name_override="pay")]))
+    result = Runner.run_streamed(agent, ASKED, run_config=RunConfig(model=model(calling("pay"))))
+    with pytest.raises(UnguardedError, match="RunConfig"):
+        [event async for event in result.stream_events()]
+    assert paid == []
+
+
+async def test_a_guard_that_only_observes_warns_that_it_was_replaced(model, caplog):
+    agent = guarded(Agent("clerk"), guard_with(mode="observe"))
+    assert (await Runner.run(agent, ASKED, run_config=RunConfig(model=model(BAD)))).final_output == BAD
+    assert "RunConfig" in caplog.text
+
+
+async def test_the_agents_own_hooks_still_run(model):
+    class Hooks(AgentHooks):
+        async def on_llm_start(self, context, agent, system_prompt, input_items):
+            heard.append(input_items[0]["content"])
+
+        async def on_llm_end(self, context, agent, response):
+            heard.append(response.output[0].content[0].text)
+
+        async def on_end(self, context, agent, output):
+            heard.append(output)
+
+    heard = []
+    await Runner.run(guarded(Agent("clerk", model=model(BAD, GOOD), hooks=Hooks())), ASKED)
+    assert heard == [ASKED, GOOD, GOOD]
+
+
+@pytest.mark.parametrize("link", [lambda agent: agent, handoff], ids=["agent", "handoff"])
+async def test_a_run_that_is_saved_after_a_handoff_resumes_guarded(model, link):
+    pay = function_tool(lambda: "Paid.", name_override="pay", needs_approval=True)
+    expert = Agent("expert", model=model(calling("pay"), BAD, GOOD), tools=[pay])
+    triage = Agent("triage", model=model(calling("transfer_to_expert")), handoffs=[link(expert)])
+    saved = (await Runner.run(guarded(triage), ASKED)).to_state().to_string()
+
+    restarted = guarded(triage)
+    state = await RunState.from_string(restarted, saved)
+    state.approve(state.get_interruptions()[0])
+    assert (await Runner.run(restarted, state)).final_output == GOOD
 
 
 async def test_a_reask_is_not_offered_hosted_tools_with_side_effects(model):

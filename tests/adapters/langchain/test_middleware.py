@@ -215,4 +215,4 @@ from groundwire.adapters.langchain import GuardMiddleware
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
     assert run.stdout == "It is 12.5.\n"
-    assert "pip install 'groundwire[langchain]'" in run.stderr
+    assert "the 'langchain' extra" in run.stderr
