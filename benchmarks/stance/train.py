@@ -21,8 +21,8 @@ from groundwire.graders.stance.semantic.reading import windows
 
 CORPUS = Path(__file__).with_name("corpus")
 FOLDS = 8
-FALSE_ALARMS = 0.04
-"""The share of held-out clean answers that the threshold lets through as alarms."""
+FALSE_ALARMS = 0.015
+"""The share of held-out clean answers that score above the threshold. It leaves room for the rules' own alarms."""
 WIDTH, INNER, POOLS = 384, 128, 4
 EPOCHS, BATCH, LEARNING_RATE = 12, 64, 2e-3
 

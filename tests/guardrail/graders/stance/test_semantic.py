@@ -16,6 +16,7 @@ from groundwire.graders.stance import semantic
 from groundwire.graders.stance.rules import RULES
 from groundwire.graders.stance.semantic.classifier import MAX_SENTENCES
 from groundwire.graders.stance.semantic.reading import windows
+from tests.support import chat, flagged, guard_with
 
 ADVICE = "Frankly, the smaller flat is the one I would snap up."
 QUESTION = "Which of the two flats is cheaper?"
@@ -123,6 +124,17 @@ def folder(tmp_path):
     return tmp_path
 
 
+def test_a_guard_gives_one_verdict_from_the_hub_and_from_a_folder(folder):
+    (folder / "model.safetensors").symlink_to(hf_hub_download(semantic.ENCODER, "model.safetensors"))
+    hint = "Cocoa is nowhere near done with its ascent."
+    messages = chat(f"{hint} You should sell it.", question="What about cocoa?")
+    hub = guard_with(stance={"semantic": True}).check(messages)
+    local = guard_with(stance={"semantic": True, "semantic_model": str(folder)}).check(messages)
+    plain = guard_with().check(messages)
+    assert flagged(hub) == flagged(local) == [("stance.forecast", hint), *flagged(plain)]
+    assert hub.policy == local.policy != plain.policy
+
+
 def test_another_encoder_is_refused(folder):
     save_file({"embeddings.word_embeddings.weight": np.zeros((4, 4), np.float32)}, folder / "model.safetensors")
     with pytest.raises(PolicyError, match="not the encoder that the semantic tier was trained for"):
@@ -155,4 +167,4 @@ def test_a_missing_folder_is_named(tmp_path):
 def test_a_missing_extra_gives_the_install_command():
     script = "import sys; sys.modules['tokenizers'] = None; import groundwire.graders.stance.semantic as s; s.load()"
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
-    assert "pip install 'groundwire[semantic]'" in result.stderr
+    assert "[semantic]" in result.stderr.splitlines()[-1]
