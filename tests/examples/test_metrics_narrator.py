@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from examples.metrics_narrator.bundles import KINDS, cases
+from groundwire.evals.runs.output import read_run
 from tests.support import cli
 
 ROOT = Path(__file__).parents[2]
@@ -51,3 +52,9 @@ def test_each_gate_can_fail_the_build(tmp_path, name, setting, gate):
 def test_the_benchmark_calls_no_model_without_live(tmp_path, name):
     done = cli("eval", "--config", ROOT / "benchmarks" / "live" / f"{name}.toml", "--output", tmp_path)
     assert "runs only with --live" in done.stdout
+
+
+def test_the_stored_run_asked_todays_bundles_in_every_arm():
+    [suite] = read_run(ROOT / "benchmarks" / "live" / "smollm2-360m.json").suites
+    asked = [(case["question"], arm) for case in cases() for arm in ("bare", "instructed", "guarded")]
+    assert [(case.question, case.arm) for case in suite.cases] == asked
