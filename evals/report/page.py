@@ -69,7 +69,7 @@ class Report:
     def add_case(self, case: Case, suite: str) -> None:
         """List a masked case. Its status says whether it did what was expected, which may be to fail the policy."""
         if self._count(case.status, case.result):
-            row = self._describe(case.result) if case.result else {"id": case.id, "facts": {}}
+            row: dict[str, Any] = self._describe(case.result) if case.result else {"id": case.id, "facts": {}}
             data = {"cost": case.cost, "latency": case.latency, **case.data}
             drafts = data.pop("drafts", ())
             row["facts"] |= _facts(data)
