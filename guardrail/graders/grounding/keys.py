@@ -7,10 +7,9 @@ from functools import lru_cache
 from itertools import islice
 
 from ...evidence.cells import Cell, Document
-from ...evidence.names import name_of
 from ...evidence.paths import Key
 from ...evidence.tree import Node
-from ...evidence.words import split_key
+from ...evidence.words import split_key, stem
 from ...figures import Figure, find_figures
 from ...figures.measures import UNITS
 from .binding import Binding
@@ -18,6 +17,7 @@ from .binding import Binding
 _MAX_NAMES = 2_000
 _SMALL = 10
 _NAME = re.compile(r"[\w-]{1,60}")
+_LETTERS = re.compile(r"[^\W\d_]+")
 _TENOR = re.compile(r"([0-9]{1,3})([DWMY])")
 _PERIODS = {"D": "day", "W": "week", "M": "month", "Y": "year"}
 _WORD_EDGE = re.compile(r"_|(?<=[a-z])(?=[A-Z0-9])|(?<=[0-9])(?=[A-Z][a-z])")
@@ -33,10 +33,8 @@ def restated(binding: Binding, cited: Iterable[Cell]) -> Place | None:
         return None
     for cell in cited:
         names = (*cell.node.way(cell.key), *(value for _, value in islice(cell.node.entries(), 1)))
-        for name in names:
-            if any(_agrees(figure, held, is_quoted=True) for held in _figures_in(name)) and _is_clear(
-                binding, str(name)
-            ):
+        for name, held in ((str(name), held) for name in names for held in _figures_in(name)):
+            if _agrees(figure, held, is_quoted=True) and (held.spelled or _is_clear(binding, name)):
                 return cell.document, cell.node, cell.key
     for document in binding.binder.documents if figure.unit else ():
         for name, node, key in islice(_names(document), _MAX_NAMES):
@@ -47,11 +45,12 @@ def restated(binding: Binding, cited: Iterable[Cell]) -> Place | None:
 
 
 def _is_clear(binding: Binding, name: str) -> bool:
-    """A small bare number is in some key by chance, unless a word of that key stands beside it: "5xx", "period 3"."""
+    """A small bare number is in some key by chance, unless a word of that key stands beside it: "5xx", "day 7"."""
     claim, words = binding.claim, binding.binder.answer.words
     beside = {part for word in words[max(0, claim.first - 1) : claim.last + 1] for part in split_key(word)}
-    own = (word for word in name_of((name,)).words if word.isalpha())
-    return bool(claim.figure.unit) or claim.figure.value >= _SMALL or not beside.isdisjoint(own)
+    own = _LETTERS.findall(name.lower())
+    is_named = any(word.startswith(stem(part)) for word in beside for part in own)
+    return bool(claim.figure.unit) or claim.figure.value >= _SMALL or is_named
 
 
 def _names(document: Document) -> Iterator[tuple[Key, Node, Key]]:

@@ -94,7 +94,7 @@ def may_count(noun: str, cell: Cell) -> bool:
 def may_be_spent_on(cell: Cell, label: set[str]) -> bool:
     """Whether what looks like a count, by its plural key alone, is money: it is large, or named beside a price."""
     name = cell.name
-    is_plain = name.is_plural and name.words.isdisjoint(listed("counts")) and cell.measure.own == NO_HINT
+    is_plain = not name.is_identity and name.words.isdisjoint(listed("counts")) and cell.measure.own == NO_HINT
     return is_plain and not cell.in_prose and (abs(cell.value) >= _RARE_COUNT or not name.core.isdisjoint(label))
 
 

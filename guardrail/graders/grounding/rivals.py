@@ -141,9 +141,12 @@ def _takes_label(binding: Binding, other: Claim, label: frozenset[str]) -> bool:
 
 def _lacks_the_unit(claim: Claim, cell: Cell, other: Cell) -> bool:
     """Whether only this cell is measured as the claim is. "A 30-year loan" is about the term, not the loan's amount."""
+    if claim.figure.kind == "percent" and abs(cell.value) <= 1 < abs(other.value) / 100:
+        return True  # a share beside the count that it is a share of
     unit, held = claim.figure.unit, cell.measure.own.unit
     is_measured = unit and held and unit.dimension == held.dimension != "ratio"
-    return bool(is_measured) and not other.measure.own.unit and (other.name.is_money or other.name.is_count)
+    is_other_sort = other.name.is_money or other.name.is_count or (unit and unit.dimension == "duration")
+    return bool(is_measured and is_other_sort) and not any(hint.unit for hint in other.measure)
 
 
 def _counts_prices(binding: Binding, other: Cell) -> bool:
