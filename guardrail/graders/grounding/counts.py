@@ -62,7 +62,7 @@ def lists_for(binding: Binding) -> list[Count]:
     binding.binder.effort.spend(len(found))
     if named := [count for count in found if count.is_named]:
         return named
-    has_no_noun = claim.figure.spelled and not any(map(str.isalnum, binding.binder.answer.after(claim, 1)))
+    has_no_noun = claim.figure.spelled and not any(word[0].isalnum() for word in binding.binder.answer.after(claim, 1))
     is_amount = binding.names_an_amount() and not has_no_noun  # "the lowest rate of the three"
     main = [] if is_amount else [count for count in found if _is_main(count.node)]
     return [count._replace(is_named=True) for count in main] if main and _echoes_question(binding) else main

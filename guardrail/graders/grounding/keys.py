@@ -33,7 +33,7 @@ def restated(binding: Binding, cited: Iterable[Cell]) -> Place | None:
         return None
     for cell in cited:
         names = (*cell.node.way(cell.key), *(value for _, value in islice(cell.node.entries(), 1)))
-        for name, held in ((str(name), held) for name in names for held in _figures_in(name)):
+        for name, held in ((str(each), held) for each in names for held in _figures_in(each)):
             if _agrees(figure, held, is_quoted=True) and (held.spelled or _is_clear(binding, name)):
                 return cell.document, cell.node, cell.key
     for document in binding.binder.documents if figure.unit else ():

@@ -141,7 +141,7 @@ def _as_ratio(stated: Unit, cell: Cell, measure: Measure) -> list[Way]:
         return []
     if measure.own.currencies and cell.name.words.isdisjoint(listed("changes", "ratios")):
         return [_wrong_unit(_currency(measure.own.currencies), stated.name)]
-    if stated.name == "percent" and (_is_count(cell) or _is_plain_prose(cell)):
+    if stated.name == "percent" and (_is_count(cell) or _is_plain_prose(cell) or _is_a_level(cell)):
         return []
     if size > _MAX_FRACTION or (size == int(size) and (size > 1 or cell.in_prose)):
         return [_AS_STORED]
@@ -176,6 +176,14 @@ def _is_price_of_a_unit(cell: Cell) -> bool:
 def _is_a_label(cell: Cell, figure: Figure) -> bool:
     """Whether a string's digits are a year under a date's key, or padded with zeros as a serial number is."""
     return figure.code.startswith("0") or bool(not cell.in_prose and cell.name.words and cell.is_year)
+
+
+def _is_a_level(cell: Cell) -> bool:
+    """Whether a number above a hundred is named only by its period, as `last_month` is."""
+    words = cell.name.words
+    return (
+        abs(cell.value) > 100 and bool(words) and words <= listed("periods", "moments") and not cell.measure.shared.unit
+    )
 
 
 def _is_plain_prose(cell: Cell) -> bool:
