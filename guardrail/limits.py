@@ -7,6 +7,8 @@ MAX_EVIDENCE_CHARS = 32_000_000
 MAX_EVIDENCE_PARTS = 2_000_000
 """Lines, lists, records and elements, each of which costs hundreds of bytes once decoded."""
 MAX_EVIDENCE_VALUES = 6_000_000
+MAX_EVIDENCE_FIGURES = 1_000_000
+"""Inside prose, strings and keys, where each has to be parsed. A plain number is only a value."""
 MAX_DEPTH = 100
 MAX_FIGURES = 10_000
 MAX_MENTIONS = 1_000

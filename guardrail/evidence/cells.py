@@ -12,7 +12,7 @@ from typing import Any
 from ..conversation import Source
 from ..figures import Figure, Hint, find_figures, read_hint
 from .hints import NO_HINT, Measure
-from .index import Spot, index_of
+from .index import Spot, admit_figures, index_of
 from .names import name_of
 from .paths import Key
 from .tree import Field, Node
@@ -212,7 +212,11 @@ def documents(sources: Iterable[Source], locale: str | None) -> list[Document]:
     """The trusted sources, data before what people typed, and the newest first."""
     trusted = [source for source in sources if source.trusted]
     trusted.sort(key=lambda source: (source.role in ("user", "system"), -source.index))
-    return [Document(source, locale) for source in trusted]
+    read, figures = [], 0
+    for source in trusted:
+        read.append(document := Document(source, locale))
+        figures = admit_figures(figures + document.index.figure_count)
+    return read
 
 
 def _is_error(source: Source) -> bool:

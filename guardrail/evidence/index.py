@@ -9,6 +9,9 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..figures import Figure, Moment, find_figures
+from ..figures.finder import estimate_figures
+from ..grader import Unchecked
+from ..limits import MAX_EVIDENCE_FIGURES
 from .decoding import decode
 from .decoding.cache import SizedCache
 from .hints import Hints
@@ -46,6 +49,7 @@ class Index:
     def __init__(self, text: str, untrusted: tuple[str, ...], locale: str | None) -> None:
         self.tree = tree = Tree(decode(text), untrusted)
         self.codes: dict[str, list[Spot]] = {}
+        self.figure_count = 0
         self._locale = locale
         self._figures: dict[str, list[Figure]] = {}
         self._dated: list[Spot] = []
@@ -118,7 +122,9 @@ class Index:
         return [Spot(*place, figure, stamp) for stamp, place in found for figure in self.figures_in(stamp)]
 
     def _add_figures(self, string: str, places: list[Place]) -> None:
-        for figure in self.figures_in(string):
+        figures = self.figures_in(string)
+        self.figure_count = admit_figures(self.figure_count + len(figures) * len(places))
+        for figure in figures:
             for node, key in places:
                 spot = Spot(node, key, figure, string)
                 for code in (figure.code, *figure.short_codes) if figure.code else ():
@@ -136,8 +142,17 @@ class Index:
         self.tree.slots.append(key)
 
 
+def admit_figures(count: int) -> int:
+    if count > MAX_EVIDENCE_FIGURES:
+        raise Unchecked(f"the evidence's text has more figures than the limit of {MAX_EVIDENCE_FIGURES:,}")
+    return count
+
+
 def _read(string: str, locale: str | None) -> list[Figure]:
-    figures = [end for figure in find_figures(string, locale) for end in figure.ends or (figure,)]
+    if len(string) > MAX_EVIDENCE_FIGURES:  # counting is far quicker than parsing
+        admit_figures(estimate_figures(string, locale))
+    found = find_figures(string, locale, MAX_EVIDENCE_FIGURES + 1)
+    figures = [end for figure in found for end in figure.ends or (figure,)]
     if figures and _CLOCK_ONLY.fullmatch(string):  # a program's "8:00-2:00" is on the 24-hour clock
         return [replace(figure, moments=figure.moments[:1]) for figure in figures]
     return figures

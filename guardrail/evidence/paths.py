@@ -8,6 +8,9 @@ import re
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import lru_cache
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 Key = str | int
 
@@ -71,3 +74,12 @@ def parse(pattern: str) -> tuple[Key | _Wildcard, ...]:
             steps.append(found["name"] or (_Wildcard.ANY_DEPTH if found["depth"] else _Wildcard.ANY_KEY))
         position = found.end()
     return tuple(steps)
+
+
+def _parsed(pattern: str) -> str:
+    parse(pattern)
+    return pattern
+
+
+PathPatterns = tuple[Annotated[str, AfterValidator(_parsed)], ...]
+"""A setting that names parts of a result."""

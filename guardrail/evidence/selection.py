@@ -6,6 +6,7 @@ from typing import Literal
 
 from ..conversation import FEEDBACK_MARKER, Message, Source, ToolCall
 from ..settings import Settings
+from .paths import PathPatterns
 
 
 class Evidence(Settings):
@@ -14,7 +15,7 @@ class Evidence(Settings):
     roles: tuple[Literal["tool", "document", "user", "system"], ...] = ("tool", "document", "user", "system")
     untrusted_tools: tuple[str, ...] = ()
     """Tools whose results a model or an outsider wrote, such as sub-agents. `*` is a wildcard."""
-    untrusted_paths: tuple[str, ...] = ()
+    untrusted_paths: PathPatterns = ()
     """Parts of a result that ground nothing, such as `$.reviews[*].text`."""
     artifacts: bool = False
     """Whether a tool's artifact, which the model never read, may ground a figure."""

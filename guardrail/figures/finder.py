@@ -1,5 +1,6 @@
 """Find the figures of a text."""
 
+import re
 from collections.abc import Iterator
 
 from .asides import addresses
@@ -13,6 +14,7 @@ from .ranges import ranged, share_between
 from .scan import Scan
 from .spelled import read_spelled, word_starts
 
+_WORD_OF_DIGITS = re.compile(r"\d[\w.,:/-]{0,20}+")
 _LONGEST_JOINER = 12
 _LONGEST_STAMP = 40
 
@@ -46,6 +48,11 @@ def find_figures(text: str, locale: str | None = None, limit: int | None = None)
         for figure in figures:
             _restore_offsets(scan, figure)
     return figures
+
+
+def estimate_figures(text: str, locale: str | None) -> int:
+    """About how many there are, without reading them."""
+    return sum(1 for _ in _WORD_OF_DIGITS.finditer(text)) + len(word_starts(Scan(text, locale)))
 
 
 def _candidates(scan: Scan) -> Iterator[tuple[int, str]]:

@@ -106,7 +106,7 @@ def as_identifier(scan: Scan, number: Figure, previous: Term) -> Figure | None:
     if (lead and not lead["carrier"]) or ("ending" in previous.roles and not number.moments):
         digits = scan.lower[start:end]
         return Figure("identifier", start, end, number.value, code=f"*{digits}", short_codes=(digits,))
-    if end - start > 11:
+    if len(number.code) > 11:
         number.short_codes = short_codes(number.code, number.code)
     is_flight = lead and end - start < 5 and not previous.roles and not number.moments
     return identifier(scan, lead.start(), end) if lead and is_flight else None

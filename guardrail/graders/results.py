@@ -5,12 +5,10 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import groupby
-from typing import Annotated, Any, Generic, TypeVar
-
-from pydantic import AfterValidator
+from typing import Any, Generic, TypeVar
 
 from ..conversation import Conversation, Source
-from ..evidence.paths import Key, parse
+from ..evidence.paths import Key
 from ..grader import Unchecked
 from ..limits import MAX_DEPTH, MAX_MENTIONS
 
@@ -21,15 +19,6 @@ _REMEMBERED = 4096
 _CONTAINERS = (dict, list)
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
-
-
-def _parsed(pattern: str) -> str:
-    parse(pattern)
-    return pattern
-
-
-PathPatterns = tuple[Annotated[str, AfterValidator(_parsed)], ...]
-"""A setting that names parts of a result."""
 
 
 def words_of(name: str) -> list[str]:

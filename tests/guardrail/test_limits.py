@@ -55,3 +55,15 @@ def test_the_manual_states_every_limit():
     manual = (Path(__file__).parents[2] / "docs/policy.md").read_text(encoding="utf-8")
     stated = manual.partition("## Limits")[2]
     assert [name for name, limit in vars(limits).items() if name[:4] == "MAX_" and f"| {limit:,}" not in stated] == []
+
+
+@pytest.mark.parametrize(
+    ("result", "limit"),
+    [
+        pytest.param('{"a": ' * 100_000 + "41" + "}" * 100_000, MAX_DEPTH, id="deep JSON"),
+        pytest.param("<a>" * 10_000 + "41" + "</a>" * 10_000, MAX_DEPTH, id="deep XML"),
+        pytest.param("41 " * (limits.MAX_EVIDENCE_FIGURES + 1), limits.MAX_EVIDENCE_FIGURES, id="figures in prose"),
+    ],
+)
+def test_a_source_far_past_a_limit_is_not_read_some_other_way(result, limit):
+    assert f"limit of {limit:,}" in check(result, "It is 41.").reasons["grounding"]

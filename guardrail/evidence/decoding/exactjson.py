@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from .values import integer, mapping, real
+from .values import integer, mapping, real, too_deep
 
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789.", b"0" * 10)
 _TOO_LONG_FOR_A_FLOAT = b"0" * 17
@@ -25,4 +25,4 @@ def read_json(text: str) -> Any:
     try:
         return _CAREFUL.decode(text)
     except RecursionError:
-        raise ValueError("nested too deeply") from None
+        return too_deep()

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from ...limits import MAX_DEPTH
 from .tables import records
-from .values import cell, joined, mapping
+from .values import cell, joined, mapping, too_deep
 
 _PROLOGUE = re.compile(r"<\?xml[^<>]*+>|<!DOCTYPE[^<>\[]*+>", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--([^<>&]*?)-->")
@@ -26,7 +26,7 @@ def read_xml(text: str, decode: Callable[[str], Any]) -> Any:
 
 def _data(element: Element, decode: Callable[[str], Any], depth: int) -> Any:
     if depth > MAX_DEPTH:
-        raise ValueError("nested too deeply")
+        return too_deep()
     attributes = [(_local(name), cell(value, dot_is_decimal=True)) for name, value in element.attrib.items()]
     if element.tag == "table" and (table := _table(element)):
         return table

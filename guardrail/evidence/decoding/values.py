@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
+from ...limits import MAX_DEPTH
+
 _MAX_NUMBER_LENGTH = 100
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,29})(\.[0-9]{1,30})?(e[-+][0-9]{2})?")
 _MAYBE_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
@@ -17,6 +19,14 @@ class Mixed(list[Any]):
 
 def joined(parts: list[Any]) -> Any:
     return parts[0] if len(parts) == 1 else Mixed(parts)
+
+
+def too_deep() -> list[Any]:
+    """Stands for data that is nested past the limit. Read as prose, its untrusted parts would be evidence."""
+    data: list[Any] = []
+    for _ in range(MAX_DEPTH + 1):
+        data = [data]
+    return data
 
 
 def integer(literal: str) -> int | str:

@@ -6,11 +6,12 @@ from typing import ClassVar
 
 from ...conversation import Conversation, Source
 from ...evidence import paths
+from ...evidence.paths import PathPatterns
 from ...grader import Unchecked
-from ...limits import MAX_EVIDENCE_CHARS
+from ...limits import excess_of_evidence
 from ...settings import Level, Settings
 from ...verdict import Finding
-from ..results import PathPatterns, results
+from ..results import results
 from .detection import Category, Sensitive, in_result, in_text
 from .index import Index
 from .masking import MASK, Masker, mask_by_form
@@ -84,8 +85,8 @@ class Leaks(Settings):
 
     def _protected(self, conversation: Conversation) -> Iterator[tuple[Sensitive, Source]]:
         sources = results(conversation)
-        if sum(len(source.text) for source in sources) > MAX_EVIDENCE_CHARS:
-            raise Unchecked(f"the evidence is over the limit of {MAX_EVIDENCE_CHARS:,} characters")
+        if excess := excess_of_evidence([source.text for source in sources]):
+            raise Unchecked(excess)
         for source in sources:
             if not any(fnmatchcase(source.name, tool) for tool in self.allow_tools):
                 yield from ((sensitive, source) for sensitive in in_result(source.text) if self._protects(sensitive))

@@ -9,10 +9,10 @@ from pydantic import field_validator, model_validator
 
 from ...conversation import Source
 from ...evidence import paths as jsonpaths
+from ...evidence.paths import PathPatterns
 from ...settings import Settings
 from ...text.mentions import plain, terms
 from ...verdict import Citation
-from ..results import PathPatterns
 
 
 class Rule(Settings):
