@@ -8,6 +8,8 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 _ENTRY_COST = 200
+_MOST_ENTRIES = 1500
+"""What is computed from even a short text takes kilobytes."""
 
 
 class SizedCache(Generic[T]):
@@ -29,6 +31,6 @@ class SizedCache(Generic[T]):
             if text not in self._results:
                 self._results[text] = result
                 self._size += len(text) + _ENTRY_COST
-            while self._size > self._capacity and len(self._results) > 1:
+            while len(self._results) > (1 if self._size > self._capacity else _MOST_ENTRIES):
                 self._size -= len(self._results.popitem(last=False)[0]) + _ENTRY_COST
         return result
