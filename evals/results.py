@@ -1,6 +1,5 @@
 """A graded answer with where it came from, and what could not be read."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -30,8 +29,6 @@ class Result:
         return {"version": verdict["version"], "id": self.id, **verdict, **self.details}
 
 
-def exit_code(statuses: Counter[str], *, problems: int = 0, allow_unchecked: bool = False) -> int:
-    """2 if the job could not be done in full, 1 if an answer failed or went unchecked, else 0."""
-    if problems or not statuses["pass"] + statuses["fail"]:
-        return 2
-    return int(bool(statuses["fail"] or (statuses["unchecked"] and not allow_unchecked)))
+def was_graded(verdict: Verdict) -> bool:
+    """Leaks cannot be judged in a recording that masked them, but the other graders' work still counts."""
+    return verdict.status != "unchecked" or verdict.reasons.keys() == {"leaks"} < verdict.graders.keys()

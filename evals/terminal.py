@@ -16,7 +16,7 @@ from groundwire.text import jsontext
 
 from .diagnostics import diagnose, printable_lines
 from .report import Report
-from .results import Result, exit_code
+from .results import Result, was_graded
 
 PolicyOption = Annotated[
     Path | None,
@@ -66,12 +66,16 @@ class Printer:
         self.as_json, self.report = as_json, report
         self.human = console(stderr=as_json)
         self.statuses: Counter[str] = Counter()
-        self.problems = 0
+        self.problems = self.graded = 0
 
-    def result(self, result: Result) -> None:
+    def count(self, result: Result) -> None:
         self.statuses[result.verdict.status] += 1
+        self.graded += was_graded(result.verdict)
         if self.report:
             self.report.add(result)
+
+    def result(self, result: Result) -> None:
+        self.count(result)
         if self.as_json:
             print_json(result.to_dict())
         elif result.verdict.findings or result.verdict.reasons:
@@ -93,8 +97,11 @@ class Printer:
         )
 
     def exit(self, *, allow_unchecked: bool) -> typer.Exit:
+        """2 if the job could not be done in full, 1 if an answer failed or went unchecked, else 0."""
         if self.report:
             self.report.write()
-        if not self.problems and not self.statuses["pass"] + self.statuses["fail"]:
+        if not self.problems and not self.graded:
             print_error("nothing could be graded")
-        return typer.Exit(exit_code(self.statuses, problems=self.problems, allow_unchecked=allow_unchecked))
+        if self.problems or not self.graded:
+            return typer.Exit(2)
+        return typer.Exit(int(bool(self.statuses["fail"] or (self.statuses["unchecked"] and not allow_unchecked))))

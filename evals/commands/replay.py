@@ -116,9 +116,7 @@ class _Output(Printer):
             if not (self.as_json or verdict.findings or verdict.reasons):
                 self.human.print(printable(f"pass: {result.place}, answer {result.id}"))
         else:
-            self.statuses[verdict.status] += 1
-            if self.report:
-                self.report.add(result)
+            self.count(result)
         if difference := comparison(result):
             self.human.print(difference)
 

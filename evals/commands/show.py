@@ -73,4 +73,5 @@ def _message(heading: str, message: dict[str, Any], *, full: bool) -> Iterator[T
     for text in filter(None, (message["content"], *calls)):
         if len(text) > _LONGEST_MESSAGE and not full:
             text = f"{text[:_LONGEST_MESSAGE]}… ({len(text) - _LONGEST_MESSAGE:,} more characters; --full shows them)"
-        yield Text("  " + printable_lines(text.replace("\t", "    ")).replace("\n", "\n  "))
+        # The bar keeps a line from being read as a command of the CI system, such as `::error::`.
+        yield Text("  | " + printable_lines(text.replace("\t", "    ")).replace("\n", "\n  | "))

@@ -39,6 +39,14 @@ def test_exit_codes(check):
     assert check("").returncode == 2
 
 
+def test_masked_leaks_do_not_undo_the_other_graders_work(check, tmp_path):
+    policy = tmp_path / "leaks.toml"
+    policy.write_text("[leaks]\nenabled = true\n")
+    masked = lines({"messages": GOOD["messages"], "masked": True})
+    assert check(masked, "--policy", policy).returncode == 1
+    assert check(masked, "--policy", policy, "--allow-unchecked").returncode == 0
+
+
 @pytest.mark.parametrize(
     "content",
     [

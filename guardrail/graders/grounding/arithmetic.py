@@ -128,7 +128,9 @@ class Arithmetic:
             filter(_is_of_one_field, _differences(totals[:_MAX_PAIRED])),
         )
         yield chain.from_iterable(formulas.subtotals(group) for group in groups if len(group) <= _MAX_SUBSET)
-        yield _across(alike, chain.from_iterable(groups), kind, direction)
+        yield _across(
+            alike, chain.from_iterable(group for group in groups if len(group) <= _MAX_COLUMN), kind, direction
+        )
         yield _pairs_within(groups, kind, direction)
         columns = self._binder.columns
         for field in (field for field in operands.fields if columns.size(field) <= _MAX_COLUMN):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -93,11 +94,9 @@ def per_period(terms: Iterable[Term], kind: str) -> Iterator[Formula]:
 
 def of_pair(one: Term, other: Term, kind: str, direction: int) -> Iterator[Formula]:
     """What two values make that is of the wanted kind. `direction` picks the base of a percentage change."""
-    kinds = {one.kind, other.kind}
-    stated = kinds - {"number"}
-    is_alike = len(kinds) == 1 or (len(stated) == 1 and "percent" not in stated)
-    if is_alike and _is_sum_of(kind, stated):
-        yield total((one, other))
+    kinds, stated, is_alike, is_sum = _kinship(one.kind, other.kind, kind)
+    if is_sum:
+        yield Formula(abs(one.value + other.value), "{all}", (one, other))
         yield difference(one, other)
     if kind == "bp" and kinds == {"percent"}:
         gap = difference(one, other)
@@ -118,6 +117,15 @@ def of_pair(one: Term, other: Term, kind: str, direction: int) -> Iterator[Formu
                 yield Formula(abs(top.value / bottom.value), "{} / {}", (top, bottom))
         if kind != "times" and (not stated or (kind in (*kinds, "number") and len(kinds) == 2)):
             yield product(one, other)
+
+
+@lru_cache(maxsize=256)
+def _kinship(one: str, other: str, wanted: str) -> tuple[set[str], set[str], bool, bool]:
+    """Two kinds, those of them that are stated, whether they are alike, and whether they add up to the wanted one."""
+    kinds = {one, other}
+    stated = kinds - {"number"}
+    is_alike = len(kinds) == 1 or (len(stated) == 1 and "percent" not in stated)
+    return kinds, stated, is_alike, is_alike and _is_sum_of(wanted, stated)
 
 
 def _is_sum_of(kind: str, stated: set[str]) -> bool:

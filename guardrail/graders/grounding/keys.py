@@ -37,9 +37,9 @@ def restated(binding: Binding, cited: Iterable[Cell]) -> Place | None:
             if _agrees(figure, held, is_quoted=True) and (held.spelled or _is_clear(binding, name)):
                 return cell.document, cell.node, cell.key
     for document in binding.binder.documents if figure.unit else ():
-        for name, node, key in islice(_names(document), _MAX_NAMES):
+        for label, node, key in islice(_names(document), _MAX_NAMES):
             binding.binder.effort.spend(1)
-            if any(_agrees(figure, held, is_quoted=False) for held in _figures_in(name)):
+            if any(_agrees(figure, held, is_quoted=False) for held in _figures_in(label)):
                 return document, node, key
     return None
 

@@ -122,9 +122,9 @@ def test_show_prints_the_conversation():
 
     assert printed[6:10] == [
         "assistant",
-        '-> get_balance {"ledger":"primary"}',
+        '| -> get_balance {"ledger":"primary"}',
         "tool get_balance (error)",
-        "Error: RuntimeError - primary ledger locked, retry in 120 seconds",
+        "| Error: RuntimeError - primary ledger locked, retry in 120 seconds",
     ]
     assert printed.count("answer") == 1
 
