@@ -21,8 +21,17 @@ from groundwire.testing import Script
 from tests.adapters.clients import KEY, Chat, Messages, Responses, ToolLoop, client_for, matrix
 
 EXAMPLE = Path(__file__).parents[2] / "examples/frameworks/litellm_proxy.yaml"
+# For a model with no price, the proxy formats several tracebacks on each request.
+DEPLOYMENT = {"api_key": "none", "input_cost_per_token": 1e-6, "output_cost_per_token": 1e-6}
 SCENES = {}
 current = contextvars.ContextVar("scene")
+
+# LiteLLM's own use of pydantic.
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Items? .* on TypedDict class .* `ReadOnly` qualifier:UserWarning",
+    "ignore:Accessing the 'model_(computed_)?fields' attribute on the instance:DeprecationWarning:litellm",
+    r"ignore:Pydantic serializer warnings.\s+\w+\(Expected `ResponseAPIUsage`:UserWarning",
+)
 
 
 class SceneGuardrail(Guardrail):
@@ -50,7 +59,7 @@ def proxy(server, tmp_path_factory):
     }
     config = {
         "model_list": [
-            {"model_name": f"{name}/*", "litellm_params": {"model": f"{name}/*", "api_base": url, "api_key": "none"}}
+            {"model_name": f"{name}/*", "litellm_params": {"model": f"{name}/*", "api_base": url, **DEPLOYMENT}}
             for name, url in providers.items()
         ],
         "guardrails": [
@@ -85,7 +94,7 @@ APIS = {"chat": (Chat(), "openai"), "responses": (Responses(), "openai"), "messa
 WAYS = [f"{name} {method}" for name in APIS for method in ("create", "stream")]
 
 
-@pytest.mark.parametrize(("way", "check"), matrix(WAYS, streaming=WAYS[1::2], sampled=WAYS[2:]))
+@pytest.mark.parametrize(("way", "check"), matrix(WAYS, streaming=WAYS[1::2], crowded="chat create", sampled=WAYS[2:]))
 def test_conformance(server, proxy, way, check):
     name, method = way.split()
     api, provider = APIS[name]
@@ -115,6 +124,7 @@ def test_a_policy_file_named_in_the_config_is_enforced(server, proxy, stream):
     assert [chunk.groundwire["action"] for chunk in chunks if hasattr(chunk, "groundwire")] == ["block"]
 
 
+@pytest.mark.filterwarnings("ignore:deprecated:DeprecationWarning")  # legacy completions
 def test_what_cannot_be_guarded_is_refused_before_the_model_is_called(server, proxy):
     script, client = Script("It costs $431."), client_for(openai, proxy)
     common = {"model": f"openai/{server.add(script)}", "extra_body": {"guardrails": ["file"]}}
@@ -145,6 +155,18 @@ def test_the_example_config(proxy, stock, action):
     )
     assert reply.groundwire["action"] == action
     assert ("99.9" in reply.choices[0].message.content) == (action == "pass")
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_guardrail_that_is_on_by_default_does_not_guard_its_own_reasks(server, proxy, monkeypatch, stream):
+    example = next(each for each in litellm.callbacks if getattr(each, "guardrail_name", None) == "groundwire")
+    monkeypatch.setattr(example, "default_on", True)
+    script = Script("It costs $431.")
+    reply = client_for(openai, proxy).chat.completions.create(
+        model=f"openai/{server.add(script)}", messages=[{"role": "user", "content": "The price?"}], stream=stream
+    )
+    assert "$431" not in repr(list(reply) if stream else reply)
+    assert len(script.requests) == 1 + Guard().policy.repair.max_reasks
 
 
 def test_a_guard_and_a_policy_exclude_each_other():
