@@ -14,8 +14,17 @@ os.environ.update(
 )
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _rare_sweeps():
+    """Sweeping the frameworks' many objects again and again would take a sixth of these tests' time."""
+    usual = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(100_000)
+    yield
+    gc.set_threshold(*usual)
+
+
 @pytest.fixture(scope="session")
 def server():
-    gc.freeze()  # sweeping the SDKs' many types again and again would slow these tests
     with ModelServer() as running:
         yield running

@@ -12,7 +12,6 @@ from langgraph.prebuilt import ToolNode, tools_condition
 from groundwire.adapters.langchain import GuardedChatModel, GuardMiddleware
 from groundwire.testing import adapter_checks
 from tests.adapters.langchain.fakes import THREAD, Scripted
-from tests.model_server import ModelServer
 
 STATE_MODES = ["updates", "values", "custom", "tasks"]
 
@@ -146,12 +145,6 @@ def cases(read, build, conversations=2):
 )
 def test_graph(check, read, build):
     check(driver(read, build))
-
-
-@pytest.fixture(scope="module")
-def server():
-    with ModelServer() as running:
-        yield running
 
 
 def on_the_wire(check):
