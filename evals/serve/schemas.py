@@ -43,6 +43,8 @@ class CheckRequest(_Schema):
     """The last is the assistant's answer."""
     id: Any = None
     """Given back as text."""
+    system: Any = None
+    """A system prompt, as in an Anthropic request."""
     evidence: Any = None
     """Sources outside the messages: a list, or an object that names them."""
     now: str | None = None

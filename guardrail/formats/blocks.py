@@ -74,6 +74,10 @@ def _read_block(block: Mapping[str, Any], read: Content) -> None:
         read.texts.append(text)
     elif kind in _CALLS:
         read.calls.append(read_call(block))
+    elif kind == "tool-call":
+        read.calls.append(read_call({**block, "id": block.get("toolCallId"), "name": block.get("toolName")}))
+    elif kind == "tool-result":
+        read.carried.append(_read_result_part(block))
     elif kind in _SERVER_CALLS:
         read.carried.append(Message("assistant", calls=(read_call(block),)))
     elif kind.endswith("tool_result") or kind in HOSTED_RESULTS:
@@ -107,6 +111,24 @@ def read_result(result: Mapping[str, Any]) -> Message:
         is_error=bool(result.get("is_error")) or result.get("status") == "error",
         artifact=optional_text(result.get("artifact")),
         unread=result.get("unread") is True or (body is None and (bool(hosted) or kind == "server_tool_result")),
+    )
+
+
+def holds_result_parts(content: object) -> bool:
+    """Whether a tool's message is the Vercel AI SDK's, which has a part for each result."""
+    parts = map(as_mapping, content) if isinstance(content, list) else ()
+    return any(part and part.get("type") == "tool-result" for part in parts)
+
+
+def _read_result_part(part: Mapping[str, Any]) -> Message:
+    output = as_mapping(part.get("output")) or {}
+    return read_result(
+        {
+            "name": part.get("toolName"),
+            "call_id": part.get("toolCallId"),
+            "content": output.get("value", part.get("output", part.get("result"))),
+            "is_error": str(output.get("type")).startswith("error") or part.get("isError"),
+        }
     )
 
 

@@ -1,4 +1,4 @@
-"""Read one message of the OpenAI Chat, OpenAI Responses, Anthropic or LangChain format."""
+"""Read one message of the OpenAI Chat, OpenAI Responses, Anthropic, LangChain or Vercel AI SDK format."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -6,7 +6,16 @@ from typing import Any
 
 from ..conversation import FEEDBACK_MARKER, Message, Role
 from ..errors import ConversationError
-from .blocks import HOSTED_RESULTS, as_mapping, as_text, optional_text, read_call, read_content, read_result
+from .blocks import (
+    HOSTED_RESULTS,
+    as_mapping,
+    as_text,
+    holds_result_parts,
+    optional_text,
+    read_call,
+    read_content,
+    read_result,
+)
 
 _ROLES: dict[str, Role] = {
     "system": "system",
@@ -96,7 +105,8 @@ def _unwrap(message: Mapping[str, Any]) -> object:
 
 def _read_spoken(message: Mapping[str, Any], role: Role) -> Iterator[Message]:
     if role == "tool":
-        yield read_result(message)
+        parts = message.get("content")
+        yield from read_content(parts).carried if holds_result_parts(parts) else [read_result(message)]
         return
     if role == "document":
         yield replace(read_result(message), role=role)

@@ -6,11 +6,11 @@ from datetime import datetime
 
 from ..conversation import Conversation
 from ..errors import ConversationError
-from . import read_conversation
+from . import read_conversation, read_messages
 
 
 def read_record(record: object) -> Conversation:
-    """Read `{"messages"}`, with the optional keys `evidence`, `now`, `gaps` and `masked`."""
+    """Read `{"messages"}`, with the optional keys `system`, `evidence`, `now`, `gaps` and `masked`."""
     if not isinstance(record, Mapping) or "messages" not in record:
         is_trace = isinstance(record, Mapping) and "resourceSpans" in record
         hint = "; this is a trace, which `groundwire replay` reads" if is_trace else ""
@@ -23,4 +23,6 @@ def read_record(record: object) -> Conversation:
     if not isinstance(gaps, list):
         raise ConversationError('"gaps" must be a list of reasons')
     conversation = read_conversation(record["messages"], evidence=record.get("evidence"), now=now)
+    system = read_messages([("system", record["system"])]) if record.get("system") else ()
+    conversation = replace(conversation, messages=system + conversation.messages)
     return replace(conversation, gaps=tuple(map(str, gaps)), masked=record.get("masked") is True)

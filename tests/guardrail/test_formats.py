@@ -198,3 +198,22 @@ def test_a_source_that_only_the_model_read_makes_a_figure_unchecked(item):
 def test_every_message_of_a_whole_response_is_graded():
     output = [{"role": "assistant", "content": "It is 4417."}, {"role": "assistant", "content": "Done."}]
     assert flagged(Guard().check([{"object": "response", "output": output}])) == [("grounding.invented", "4417")]
+
+
+def test_a_system_prompt_beside_the_messages_is_evidence():
+    record = {"system": [{"type": "text", "text": "Wires cost $45."}], "messages": chat("A wire costs $45.")}
+    assert [citation.source for citation in Guard().check(read_record(record)).citations] == ["system"]
+
+
+@pytest.mark.parametrize("body", [{"output": {"type": "json", "value": {"rent": 910}}}, {"result": {"rent": 910}}])
+def test_the_vercel_ai_sdks_parts_keep_their_tools_name_and_lend_no_id(body):
+    tool = {"toolCallId": "77120", "toolName": "get_rent"}
+    verdict = Guard().check(
+        [
+            {"role": "assistant", "content": [{"type": "tool-call", **tool, "input": {"limit": 350}}]},
+            {"role": "tool", "content": [{"type": "tool-result", **tool, **body}]},
+            {"role": "assistant", "content": "Rent is 910, on unit 77120."},
+        ]
+    )
+    assert [(citation.source, citation.path) for citation in verdict.citations] == [("get_rent", "$.rent")]
+    assert flagged(verdict) == [("grounding.invented", "77120")]
