@@ -114,11 +114,10 @@ class Scan:
 
 def _standing(text: str, phrases: tuple[str, ...], start: int) -> Iterator[str]:
     """The phrases that are at a position, and are not just the beginning of a longer word."""
-    for phrase in phrases:
-        if text.startswith(phrase, start):
-            last, following = phrase[-1], text[start + len(phrase) : start + len(phrase) + 1]
-            if not (last.isalnum() and following.isalnum() and (following.isalpha() or last.isdigit())):
-                yield phrase
+    for phrase in filter(text[start : start + len(phrases[0])].startswith, phrases):
+        last, following = phrase[-1], text[start + len(phrase) : start + len(phrase) + 1]
+        if not (last.isalnum() and following.isalnum() and (following.isalpha() or last.isdigit())):
+            yield phrase
 
 
 def _words(text: str) -> set[str]:

@@ -55,6 +55,8 @@ class Mentions:
         self.singled_out: set[Node] = set()
         """The records that have a name that few others share."""
         self.names: dict[Name, None] = {}
+        self.undated: list[Name] = []
+        """The names that are not dates."""
         self._documents = documents
         calls = Counter(document.source.name for document in documents)
         self._calls = [
@@ -143,6 +145,8 @@ class Mentions:
         self.covered.update(range(first, last))
         if name not in self.names:
             self.names[name] = None
+            if not name.moment or name.moment.hour is not None:
+                self.undated.append(name)
             if len(name.records) <= _MAX_NAMESAKES:
                 self.singled_out.update(name.records)
 

@@ -1,9 +1,12 @@
 """Recognise, without binding it, a claim that plainly has no rival. Most claims of a good answer are like that."""
 
+from collections.abc import Collection
+
 from ...evidence.cells import Cell
 from ...evidence.tree import Field
 from .answer import Claim
 from .binding import Binder
+from .mentions import Name
 
 _MAX_NAMES = 12
 
@@ -22,7 +25,7 @@ def cell_of(binder: Binder, claim: Claim) -> Cell | None:
         if (
             not (match.fault or cell.in_prose)
             and _is_best_field(binder, claim, cell, words)
-            and _is_only_record(binder, cell)
+            and _is_only_record(binder, claim, cell)
         ):
             if match.exact:
                 return cell
@@ -54,10 +57,17 @@ def _may_hold_dates(binder: Binder, field: Field) -> bool:
     return any(value is None or (isinstance(value, str) and not value.isalpha()) for value in samples)
 
 
-def _is_only_record(binder: Binder, cell: Cell) -> bool:
-    """Whether the field has no other cell, or this one has every name in the answer."""
+def _is_only_record(binder: Binder, claim: Claim, cell: Cell) -> bool:
+    """Whether the field has no other cell, or this one has every name that could point to another."""
     if binder.columns.size(cell.field) == 1 and (not cell.figure or cell.figure.kind == "date"):
         return True
-    names = binder.mentions.names
-    is_named = cell.lineage[0] in binder.mentions.singled_out
-    return is_named and len(names) <= _MAX_NAMES and all(name.covers(cell) for name in names)
+    record, mentions = cell.lineage[0], binder.mentions
+    if record not in mentions.singled_out:
+        return False
+    names: Collection[Name] = mentions.names
+    if claim.figure.kind == "date":  # one date does not say which record another belongs to
+        names = mentions.undated
+    elif not claim.is_name:
+        nearby = mentions.within(range(claim.sentence.first, claim.sentence.last))
+        names = nearby if any(len(name.records) == 1 and record in name.records for name in nearby) else names
+    return len(names) <= _MAX_NAMES and all(name.covers(cell) for name in names)

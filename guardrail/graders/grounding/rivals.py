@@ -9,7 +9,7 @@ from itertools import islice
 
 from ...evidence.cells import Cell
 from ...evidence.names import name_of
-from ...evidence.tree import NUMBERS, Field
+from ...evidence.tree import NUMBERS, Field, Node
 from ...evidence.words import listed, split_key
 from . import measures
 from .answer import Claim
@@ -161,6 +161,8 @@ def _in_sibling_key(binding: Binding, cell: Cell) -> Cell | None:
     node, claim, answer = cell.node, binding.claim, binding.binder.answer
     if not isinstance(cell.key, str) or cell.is_embedded or claim.in_range or binding.is_computed():
         return None
+    if not node.outer and not _has_kin(node, cell.key):
+        return None
     close = (*answer.before(claim, _SIBLING_REACH), *answer.after(claim, _SIBLING_REACH))
     near = _split(binding.label.near.intersection(close))
     if near & listed("inclusions"):
@@ -181,6 +183,12 @@ def _in_sibling_key(binding: Binding, cell: Cell) -> Cell | None:
     if len(named) != 1 or named[0].measure != cell.measure or _quoting(binding, named[0]):
         return None
     return named[0] if _is_same_sort(binding, cell, named[0]) else None
+
+
+def _has_kin(node: Node, key: str) -> bool:
+    """Whether a key is a year, or shares a word with another of its record."""
+    own, others = name_of((key,)).words, (other for other, _ in islice(node.entries(), MAX_CELLS) if other != key)
+    return _are_years(own) or any(not own.isdisjoint(name_of((other,)).words) for other in others)
 
 
 def _split(words: Iterable[str]) -> set[str]:
