@@ -1,5 +1,6 @@
 """What the commands share: their common options, the policy, and the two output streams."""
 
+import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -39,11 +40,11 @@ def print_error(message: object) -> None:
 
 
 def print_json(value: object) -> None:
-    sys.stdout.write(jsontext.dumps(value).translate(_LINE_SAFE) + "\n")
+    sys.stdout.write(_UNSAFE_IN_A_LINE.sub(lambda found: f"\\u{ord(found[0]):04x}", jsontext.dumps(value)) + "\n")
 
 
 # JSON allows these bare, but terminals obey the first range and some line readers split at the rest.
-_LINE_SAFE = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+_UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def load_guard(path: Path | None) -> Guard:

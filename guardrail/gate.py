@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from .conversation import Conversation
+from .conversation import Conversation, amended
 from .errors import ConversationError
 from .formats import with_reply
 from .outcome import Outcome
@@ -103,7 +103,7 @@ class Gate:
             return self._ladder.start(draft, reply, can_reask=can_reask)
         if self._observes:
             whole = draft.answer if draft.answer.startswith(heard) else heard
-            return self._ladder.start(replace(draft, answer=whole), reply, can_reask=False)
+            return self._ladder.start(amended(draft, answer=whole), reply, can_reask=False)
         is_cut = False
         if draft.answer == heard and draft.messages == self._ladder.history.messages:
             self._release.drain()  # so that the outcome does not depend on where the chunks were cut
@@ -115,7 +115,7 @@ class Gate:
             rest = self._release.held + draft.answer[len(heard) :]
         else:  # the model started again, or something rewrote its reply
             rest = self._ladder.without_repetition(draft.answer)
-        draft = replace(draft, answer=self._ladder.released + rest, partial=is_cut)
+        draft = amended(draft, answer=self._ladder.released + rest, partial=is_cut)
         return self._ladder.start(draft, reply, can_reask=can_reask)
 
     def _resume(self, reply: object) -> Outcome | None:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Iterator
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -155,7 +154,7 @@ class Guard:
         read-only tools may be called.
         """
         history = read_history(messages, evidence=evidence, now=now)
-        history = replace(history, now=history.now or datetime.now(UTC))
+        history = amended(history, now=history.now or datetime.now(UTC))
         return Gate(self, history, reasks_used=reasks_used, session_id=session_id)
 
     def mask(self, conversation: Conversation) -> Callable[[str], str]:

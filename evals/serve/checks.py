@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from opentelemetry.context import Context
 from opentelemetry.trace import get_current_span
 
 from groundwire import Conversation, Guard, Message, Outcome, Verdict
+from groundwire.conversation import amended
 from groundwire.errors import ConversationError
 from groundwire.formats import with_reply
 from groundwire.formats.records import read_record
@@ -48,7 +49,7 @@ class Checks:
     async def answer(self, record: Any, context: Context) -> dict[str, Any]:
         """The response to one request. Raises `ConversationError`."""
         conversation = read_record(record)
-        conversation = replace(conversation, now=conversation.now or datetime.now(UTC))
+        conversation = amended(conversation, now=conversation.now or datetime.now(UTC))
         if not isinstance(can_reask := record.get("reask", True), bool):
             raise ConversationError('"reask" must be true or false')
         rung = await off_loop(partial(self._climb, conversation, can_reask), self._guard.graders, conversation)
@@ -84,7 +85,7 @@ class Checks:
 
     def _ladder(self, history: Conversation) -> Ladder:
         used = sum(message.is_feedback for message in history.messages[history.turn_start :])
-        return Ladder(self._guard, replace(history, answer="", calls=()), reasks_used=used)
+        return Ladder(self._guard, amended(history, answer="", calls=()), reasks_used=used)
 
     def _report(self, rung: _Rung, usage: Usage, context: Context) -> None:
         """Every request counts at once, since a client may never come back with its next draft."""
@@ -126,4 +127,4 @@ def _unwind(conversation: Conversation, most: int) -> tuple[Conversation, list[M
             drafts, unseen = [draft, *unseen, *drafts], []
         else:
             unseen.append(Message("assistant"))
-    return replace(conversation, messages=messages[:start] + messages[end:]), drafts
+    return amended(conversation, messages=messages[:start] + messages[end:]), drafts

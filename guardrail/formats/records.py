@@ -1,10 +1,9 @@
 """Read the JSON object that holds one conversation."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import datetime
 
-from ..conversation import Conversation
+from ..conversation import Conversation, amended
 from ..errors import ConversationError
 from . import read_conversation, read_messages
 
@@ -24,5 +23,5 @@ def read_record(record: object) -> Conversation:
         raise ConversationError('"gaps" must be a list of reasons')
     conversation = read_conversation(record["messages"], evidence=record.get("evidence"), now=now)
     system = read_messages([("system", record["system"])]) if record.get("system") else ()
-    conversation = replace(conversation, messages=system + conversation.messages)
-    return replace(conversation, gaps=tuple(map(str, gaps)), masked=record.get("masked") is True)
+    conversation = amended(conversation, messages=system + conversation.messages)
+    return amended(conversation, gaps=tuple(map(str, gaps)), masked=record.get("masked") is True)

@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
-from ..conversation import Conversation
+from ..conversation import Conversation, amended
 from ..formats import with_reply
 from ..outcome import Action, Outcome
 from ..text.segments import units
@@ -77,7 +77,7 @@ class Ladder:
             self.drafts.append(self.drafts[-1])  # an empty reply breaks no rule, but mends none
             self.replies.append(reply)
             return self._reask() if self.may_reask else self._redact_or_block()
-        return self._judge(replace(draft, answer=self.released + rest), reply)
+        return self._judge(amended(draft, answer=self.released + rest), reply)
 
     def block(self) -> Outcome:
         text = fallback(self.guard, self.drafts[-1].conversation)
@@ -99,7 +99,7 @@ class Ladder:
         if any(error.start < error.end <= len(self.released) for error in stubborn):
             return self._outcome("correct", draft, text=after(self.released, correction(conversation)))
         if conversation.calls:  # the calls go ahead; asking again could lose or repeat them
-            left = self._redact(draft) or self._grade(replace(conversation, answer=self.released))
+            left = self._redact(draft) or self._grade(amended(conversation, answer=self.released))
             return self._outcome("redact", left, reply)
         self._salvage = None if conversation.partial else (draft, reply)
         faults = stubborn or draft.verdict.errors
@@ -124,7 +124,7 @@ class Ladder:
         if errors and all(self.can_fix(error, draft.conversation) for error in errors):
             rest = draft.conversation.answer[len(self.released) :]
             answer = after(self.released, labels(errors)) + rest.lstrip("\n")
-            draft = self._grade(replace(draft.conversation, answer=answer))
+            draft = self._grade(amended(draft.conversation, answer=answer))
         return draft if self.accepts(draft.verdict) else None
 
     def _reask(self, *messages: dict[str, str]) -> Outcome | None:
@@ -142,7 +142,7 @@ class Ladder:
                 return None
             spans = [(max(0, error.start - offset), error.end - offset) for error in stubborn]
             answer = self.released + redact(left.conversation.answer[offset:], spans)
-            left = self._grade(replace(left.conversation, answer=answer))
+            left = self._grade(amended(left.conversation, answer=answer))
             if not stands_alone(draft.verdict, left.verdict):
                 return None
             if fixed := self._fix(left):

@@ -1,8 +1,8 @@
 """Release a streamed answer unit by unit, each once it has passed."""
 
 import re
-from dataclasses import replace
 
+from ..conversation import amended
 from ..text.segments import Unit, iter_units
 from ..verdict import Verdict
 from .ladder import Ladder, after, labels
@@ -96,7 +96,7 @@ class Release:
         return labelled[len(released) :]
 
     def _check(self, text: str) -> Verdict:
-        return self._ladder.guard.check(replace(self._ladder.history, answer=text, partial=True))
+        return self._ladder.guard.check(amended(self._ladder.history, answer=text, partial=True))
 
     def _context(self) -> str:
         recent, size = len(self._units), 0

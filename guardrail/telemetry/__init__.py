@@ -39,19 +39,19 @@ class Telemetry:
         span: trace.Span = trace.INVALID_SPAN
 
         def report(outcome: Outcome) -> Outcome:
-            with _harmless():
+            with _HARMLESS:
                 self._measure(ladder, outcome, time.perf_counter() - clock)
-            with _harmless():
+            with _HARMLESS:
                 self._describe(span, parent, began, ladder, outcome, session_id)
             return outcome
 
-        with _harmless():
+        with _HARMLESS:
             span = self._tracer.start_span(SPAN_NAME, start_time=began)
         try:
             with trace.use_span(span, record_exception=False, set_status_on_exception=False):
                 yield report
         finally:
-            with _harmless():
+            with _HARMLESS:
                 span.end()
 
     def _measure(self, ladder: Ladder, outcome: Outcome, seconds: float) -> None:
@@ -81,10 +81,17 @@ class Telemetry:
             self._recording.write(span, parent, began, attributes | content, events)
 
 
-@contextmanager
-def _harmless() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        logger.warning("telemetry failed with %s; the answer is unaffected", type(error).__name__)
-        logger.debug("the telemetry's error", exc_info=True)
+class _Harmless:
+    """Logs an error instead of raising it. Entered four times an answer, so it is no generator."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, Exception):
+            logger.warning("telemetry failed with %s; the answer is unaffected", type(error).__name__)
+            logger.debug("the telemetry's error", exc_info=error)
+        return isinstance(error, Exception)
+
+
+_HARMLESS = _Harmless()

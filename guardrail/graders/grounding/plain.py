@@ -46,15 +46,16 @@ def _is_best_field(binder: Binder, claim: Claim, cell: Cell, words: frozenset[st
     if support := fields.shared(cell.field, words):
         others = fields.with_word(min(support))
         return len(others) == 1 or not any(support < fields.shared(other, words) for other in others)
-    if claim.figure.kind != "date":
-        return False
+    if claim.figure.kind != "date":  # with no field named, only a small whole number may be there by chance
+        is_telling = cell.value % 1 != 0 and not cell.lineage[0].parent and not claim.is_name
+        return is_telling and not fields.among(words)
     return not any(_may_hold_dates(binder, other) for word in fields.among(words) for other in fields.with_word(word))
 
 
 def _may_hold_dates(binder: Binder, field: Field) -> bool:
     columns = (column for document in binder.documents for column in document.index.names.columns.get(field, ()))
     samples = (nodes[0].data[key] for nodes, key in columns)
-    return any(value is None or (isinstance(value, str) and not value.isalpha()) for value in samples)
+    return any(value is None or (isinstance(value, str) and not value.replace(" ", "").isalpha()) for value in samples)
 
 
 def _is_only_record(binder: Binder, claim: Claim, cell: Cell) -> bool:
