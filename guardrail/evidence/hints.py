@@ -75,16 +75,17 @@ class Hints:
         return {read_hint(each).scale for each in phrases}
 
     def measure(self, node: Node, key: Key) -> Measure:
-        shared = self._around(node) if self._stated else NO_HINT
-        if not isinstance(key, str):
-            return Measure(_of_field(node.field(key)), shared)
-        own = _of_field((*node.prefix, key))
-        if self._has_declarations:
-            own = _merge([own, *_declared(node, key)])
-        likely = None if own.unit else _likely(key).unit
+        own, shared = self.own(node, key), self._around(node) if self._stated else NO_HINT
+        likely = _likely(key).unit if isinstance(key, str) and not own.unit else None
         if likely and not (shared.unit and shared.unit.dimension == likely.dimension):
             shared = shared._replace(unit=likely)
         return Measure(own, shared)
+
+    def own(self, node: Node, key: Key) -> Hint:
+        if not isinstance(key, str):
+            return _of_field(node.field(key))
+        hint = _of_field((*node.prefix, key))
+        return _merge([hint, *_declared(node, key)]) if self._has_declarations else hint
 
     def _around(self, node: Node) -> Hint:
         """What a node and those around it say of everything in them."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from decimal import Context, localcontext
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 from ...conversation import Conversation
@@ -11,10 +11,17 @@ from ...settings import Level, Settings
 from ...verdict import Citation, Finding
 
 if TYPE_CHECKING:
-    from .check import Outcome
+    from .check import Check, Outcome
     from .options import Options
 
 _DECIMALS = Context(prec=120)
+
+
+@cache
+def _check_class() -> type["Check"]:
+    from .check import Check  # most of the library's code, which `import groundwire` can do without
+
+    return Check
 
 
 class Grounding(Settings):
@@ -66,12 +73,10 @@ class Grounding(Settings):
         ]
 
     def _outcomes(self, conversation: Conversation) -> Iterator["Outcome"]:
-        from .check import Check  # most of the library's code, which `import groundwire` can do without
-
         outcomes: list[Outcome] = []
         try:
             with localcontext(_DECIMALS):  # the application's own precision must not change a verdict
-                outcomes.extend(Check(conversation, self._options).outcomes())
+                outcomes.extend(_check_class()(conversation, self._options).outcomes())
         except Unchecked:
             yield from outcomes
             raise

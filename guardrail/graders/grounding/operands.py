@@ -135,7 +135,7 @@ def _top_level(tree: Tree) -> Iterator[Node]:
 
 
 def _term(cell: Cell, wanted: str) -> Term:
-    own = cell.measure.own
+    own = cell.measure.own if cell.figure else cell.document.index.hints.own(cell.node, cell.key)
     is_money = bool(own.currencies) or (cell.name.is_money and wanted != "number")
     return Term(
         cell.value * own.scale, cell.shown, own.unit.name if own.unit else "money" if is_money else "number", cell
