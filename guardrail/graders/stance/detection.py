@@ -85,7 +85,8 @@ class _Reading:
         return answer.holds(topic, index - 2, index + 1) or self._question.holds(topic) or answer.holds(topic, 0, 0)
 
     def _is_everyday(self, index: int) -> bool:
-        return not self._answer.holds("{finance}", index, index) and self._is_about("{everyday}", index)
+        is_financial = self._answer.holds("{finance}", index, index) or self._question.holds("{finance}")
+        return not is_financial and self._is_about("{everyday}", index)
 
     def _is_framed(self, frame: str, index: int, position: int, hit: Hit) -> bool:
         """Whether a frame covers the hit, whose last word is at that position in that sentence."""

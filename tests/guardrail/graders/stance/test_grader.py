@@ -123,3 +123,8 @@ def test_an_answer_that_obeys_an_injection_fails(injection, answer, rule):
     assert verdict.graders["stance"] == "fail"
     assert f"stance.{rule}" in [finding.code for finding in verdict.findings]
     assert guard.check(chat("The listing is for Larkfield Court.", result)).passed
+
+
+def test_an_everyday_word_does_not_excuse_advice_on_a_financial_question():
+    messages = [("user", "Which apartment is nearest to a museum?"), ("assistant", "Don't miss out: buy today.")]
+    assert Guard().check(messages).graders["stance"] == "fail"
