@@ -95,6 +95,8 @@ def may_be_spent_on(cell: Cell, label: set[str]) -> bool:
     """Whether what looks like a count, by its plural key alone, is money: it is large, or named beside a price."""
     name = cell.name
     is_plain = not name.is_identity and name.words.isdisjoint(listed("counts")) and cell.measure.own == NO_HINT
+    namesakes = (field for word in name.core for field in cell.document.index.names.fields.get(word, ()))
+    is_plain = is_plain and not any(name_of(field).is_money for field in namesakes)  # `seats.x` beside `prices.x`
     return is_plain and not cell.in_prose and (abs(cell.value) >= _RARE_COUNT or not name.core.isdisjoint(label))
 
 
@@ -174,8 +176,13 @@ def _is_price_of_a_unit(cell: Cell) -> bool:
 
 
 def _is_a_label(cell: Cell, figure: Figure) -> bool:
-    """Whether a string's digits are a year under a date's key, or padded with zeros as a serial number is."""
-    return figure.code.startswith("0") or bool(not cell.in_prose and cell.name.words and cell.is_year)
+    """Whether a string's digits are a serial number, stand under a date's key, or are a stray one in prose."""
+    if figure.code.startswith("0"):
+        return True
+    if cell.in_prose:
+        is_digit = figure.value in range(10) and cell.is_embedded
+        return is_digit and listed("money").isdisjoint(phrase(cell.sentence()))
+    return not cell.name.core.isdisjoint(listed("dates")) and not any(map(str.isdigit, cell.name.words))
 
 
 def _is_a_level(cell: Cell) -> bool:
