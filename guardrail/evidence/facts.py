@@ -137,9 +137,12 @@ class Fact:
                 name.last in of_kind("year") or self.in_prose or (not name.words and _holds_only_years(self.column))
             )
             return "date" if is_year and (figure or int in self.column.types) else "amount"
-        is_id = name.last in of_kind("identity") and not self.in_prose
-        is_padded = figure is not None and len(figure.code) >= _PADDED_CODE and figure.code.startswith("0")
-        return "identifier" if (is_id and is_bare) or is_padded or self._is_quoted_among_numbers() else "amount"
+        if is_bare and name.last in of_kind("identity") and not self.in_prose:
+            return "identifier"
+        if figure is None:
+            return "amount"
+        is_padded = len(figure.code) >= _PADDED_CODE and figure.code.startswith("0")
+        return "identifier" if is_padded or self._is_quoted_among_numbers() else "amount"
 
     def _is_quoted_among_numbers(self) -> bool:
         """A source that stores its amounts as numbers puts digits in a string only if they name something."""

@@ -139,7 +139,7 @@ class Index:
         if is_one_a_line and _STAMPS.fullmatch(lines):
             self._stamp_columns[column] = "\n" + lines
         elif is_one_a_line and _NUMERALS.fullmatch(lines):
-            yield Run(column, list(compress(count(), strings)), filter(None, strings))
+            yield Run(column, list(compress(count(), strings)), map(float, filter(None, strings)))
         elif is_one_a_line and len(strings) > _MANY_ROWS and _CODES.fullmatch(lines):
             self._code_columns[column] = _as_codes(lines)
         elif is_one_a_line and len(strings) > _LONG_COLUMN:
@@ -151,7 +151,7 @@ class Index:
         if _HASHES.fullmatch(lines):
             self._hash_columns[column] = _as_codes(lines)
         elif _PRICES.fullmatch(lines):
-            yield Run(column, list(compress(count(), strings)), lines.translate(_NO_SIGNS).split())
+            yield Run(column, list(compress(count(), strings)), map(float, lines.translate(_NO_SIGNS).split()))
         elif sum(is_code := bytes(map(bool, map(_CODE.fullmatch, strings)))) > _LONG_COLUMN:  # as ids from R1 up
             self._code_columns[column] = _as_codes("\n".join(map(mul, strings, is_code)) + "\n")
             yield from self._add_strings(column, ((row, strings[row]) for row, held in enumerate(is_code) if not held))

@@ -4,6 +4,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from math import fabs
 from typing import NamedTuple, SupportsFloat
 
 from .tables import Column
@@ -14,14 +15,14 @@ class Run(NamedTuple):
 
     column: Column
     rows: Sequence[int]
-    numbers: Iterable[SupportsFloat | str]
+    numbers: Iterable[SupportsFloat]
 
 
 class Magnitudes:
     def __init__(self, runs: Sequence[Run]) -> None:
         sizes: list[float] = []
         for run in runs:
-            sizes += map(abs, map(float, run.numbers))
+            sizes += map(fabs, run.numbers)
         self._cells = [run[:2] for run in runs]
         self._starts = list(accumulate([len(run.rows) for run in runs], initial=0))
         # Arrays take a sixth of the memory of lists, and the garbage collector has nothing to visit in them.

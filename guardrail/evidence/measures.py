@@ -15,7 +15,11 @@ from .tables import Column, Field, Record, Table
 _MAX_CAPTION, _MAX_PAIRS = 200, 50
 _LETTERS = {f"_{letter}": Hint(Decimal(1000) ** power) for power, letter in enumerate("kmb", 1)}
 _MAX_NOTE = 20_000
-_NOTE = re.compile(r"""(?:\b|_)[IiEe][Nn](?: |": ?")[^\W\d]{4,12}|\([A-Z$€£]{1,3} [^\W\d]{4,12}\)|\bب[اآ]ل\w{2,8}""")
+# It opens with one class, since `re` then skips quickly to the next character that is in it.
+_NOTE = re.compile(
+    r"""[_IiEe(ب](?:(?:(?<=_)[IiEe][Nn]|[Nn](?<=\b[IiEe].))(?: |": ?")[^\W\d]{4,12}"""
+    r"|(?<=\()[A-Z$€£]{1,3} [^\W\d]{4,12}\)|(?<=\bب)[اآ]ل\w{2,8})"
+)
 _WITHOUT_MINOR_UNITS = frozenset(("JPY", "KRW", "VND", "CLP", "ISK", "XAF", "XOF", "IRR", "IRT", "UGX", "PYG"))
 _IN_THOUSANDTHS = frozenset(("BHD", "JOD", "KWD", "OMR", "TND"))
 
@@ -39,36 +43,42 @@ class Measures:
 
     def __init__(self, tables: list[Table], units: Sequence[tuple[str, str]] = ()) -> None:
         self._units = [(pattern, read_hint(f"value {unit}")) for pattern, unit in units]
-        self._unit_columns = {
-            table: found for table in tables if (found := [c for c in table.columns if _subject(c.field) is not None])
-        }
-        self._has_named_units = any(_subject(c.field) for columns in self._unit_columns.values() for c in columns)
-        self._stated = {table: hint for table in tables if (hint := _heading_of(table)) != NO_HINT}
+        self._unit_columns: dict[Table, list[Column]] = {}
+        self._has_named_units = False
+        self._stated: dict[Table, Hint] = {}
         self._inherited: dict[Record, Hint] = {}
         self._of_cell: dict[tuple[Column, int], Measure] = {}
         self._uniform: set[Table] = set()
         """The tables whose rows all have the same measures."""
-        for table in tables:
-            varies = table.size > 1 and (
-                table in self._unit_columns or str in map(type, table.keys) or bool(_row_keys(table))
-            )
-            if not varies and (not table.parent or table.parent in self._uniform):
-                self._uniform.add(table)
-        self.hints = {*self._stated.values(), *[name_of(c.field).hint for table in tables for c in table.columns]}
+        self._lettered: set[Table] = set()
+        """Those with a key that ends like `shares_m`."""
+        self.hints = {hint for _, hint in self._units}
         """Every hint in the source, and so every factor by which a stored number may differ from its meaning."""
-        self.hints.update(hint for _, hint in self._units)
-        keys = (
-            key
-            for table in tables
-            for key in (*table.name, *(key for each in table.columns for key in each.field), *_row_keys(table))
-        )
-        self.hints.update(_LETTERS[key[-2:]] for key in keys if key[-2:] in _LETTERS)
-        self.hints.update(
-            name_of((key,)).hint for table in filter(_is_a_list_of_pairs, tables) for key in table.columns[0].values
-        )
-        for columns in self._unit_columns.values():
-            for hint in {_of_unit(value) for column in columns for value in set(column.values)}:
-                self.hints |= {hint, Hint(_minor_unit(hint))}
+        for table in tables:
+            self._add(table)
+
+    def _add(self, table: Table) -> None:
+        row_keys = _row_keys(table)
+        keys = [*table.name, *row_keys]
+        for column in table.columns:
+            keys += column.field
+            self.hints.add(name_of(column.field).hint)
+            if (subject := _subject(column.field)) is not None:
+                self._unit_columns.setdefault(table, []).append(column)
+                self._has_named_units |= bool(subject)
+                for hint in set(map(_of_unit, set(column.values))):
+                    self.hints |= {hint, Hint(_minor_unit(hint))}
+        for ending in _LETTERS.keys() & [key[-2:] for key in keys]:
+            self._lettered.add(table)
+            self.hints.add(_LETTERS[ending])
+        if (hint := _heading_of(table)) != NO_HINT:
+            self._stated[table] = hint
+            self.hints.add(hint)
+        if _is_a_list_of_pairs(table):
+            self.hints.update(name_of((key,)).hint for key in row_keys)
+        varies = table.size > 1 and (table in self._unit_columns or row_keys or str in map(type, table.keys))
+        if not varies and (not table.parent or table.parent in self._uniform):
+            self._uniform.add(table)
 
     def of(self, column: Column, row: int) -> Measure:
         cell = column, 0 if column.table in self._uniform else row
@@ -82,7 +92,7 @@ class Measures:
 
     def _in_source(self, column: Column, row: int) -> Measure:
         certain = name_of(column.field).hint
-        if certain.scale == 1 and (lettered := _lettered(column, row)) != NO_HINT:
+        if column.table in self._lettered and certain.scale == 1 and (lettered := _lettered(column, row)) != NO_HINT:
             return Measure(
                 certain._replace(unit=None),
                 merged(lettered._replace(unit=certain.unit), self._around(Record(column.table, row))),
@@ -96,8 +106,9 @@ class Measures:
             certain = merged(certain, *self._declared(column, record))
         likely = self._around(record)
         if len(column.field) > 1:  # an inner object may have a currency of its own
-            beside = (c for c in self._unit_columns.get(column.table, ()) if c.field[:-1] == column.field[:-1])
-            likely = merged(*(_of_unit(c.values[row]) for c in beside if not _subject(c.field)), likely)
+            for other in reversed(self._unit_columns.get(column.table, ())):
+                if other.field[:-1] == column.field[:-1] and not _subject(other.field):
+                    likely = merged(_of_unit(other.values[row]), likely)
         if certain.scale == 1 and likely.scale == 1 and not certain.unit and float not in column.types:
             scale, is_sure = self._minor_units(column, record)
             if is_sure:
@@ -138,17 +149,14 @@ class Measures:
                 for other in sorted(columns, key=lambda each: each.field[:-1] != column.field[:-1]):
                     code = other.values[row]
                     if isinstance(code, str) and len(code) == 3 and (hint := _of_unit(code)).currencies:
-                        names = (
-                            word.lower() for each in table.columns for key in each.field[-1:] for word in split_key(key)
-                        )
-                        return _minor_unit(hint), code.islower() and any(each == "amount" for each in names)
+                        return _minor_unit(hint), code.islower() and _has_an_amount(table)
         return NO_HINT.scale, False
 
 
 def noted_scale(text: str) -> Decimal:
     """The scale that a text announces, as in "amounts are in millions" or "prices are in cents"."""
     text = text[:_MAX_NOTE]
-    if not any(sign in text for sign in ("n ", "N ", 'in"', "s)", "ب")):  # as in most data, where the pattern is slow
+    if not any(map(text.__contains__, ("n ", "N ", 'in"', "s)", "ب"))):  # as in most data, where the pattern is slow
         return NO_HINT.scale
     scales = (read_hint(phrase.replace("بآ", "آ")).scale for phrase in _NOTE.findall(text))
     return next((scale for scale in scales if scale != 1), NO_HINT.scale)
@@ -170,6 +178,10 @@ def _row_keys(table: Table) -> Sequence[str]:
 def _is_a_list_of_pairs(table: Table) -> bool:
     """Whether each row is a key and its value, under no header."""
     return len(table.columns) == 2 and not table.columns[0].field and bool(_row_keys(table))
+
+
+def _has_an_amount(table: Table) -> bool:
+    return any(word.lower() == "amount" for each in table.columns for key in each.field[-1:] for word in split_key(key))
 
 
 def _minor_unit(hint: Hint) -> Decimal:

@@ -73,10 +73,12 @@ class Column:
 
     def keys_to(self, row: int) -> Keys:
         """The keys from the top of the source to one value."""
-        table = self.table
+        table, keys = self.table, self.way
         if table.parent and table.is_parallel:
-            return (*Record(table.parent, table.owners[row]).keys(), *self.way, table.keys[row])
-        return (*Record(table, row).keys(), *self.way)
+            table, row, keys = table.parent, table.owners[row], (*keys, table.keys[row])
+        while table.parent:
+            table, row, keys = table.parent, table.owners[row], (*table.way, table.keys[row], *keys)
+        return keys
 
 
 class Record(NamedTuple):
@@ -90,12 +92,6 @@ class Record(NamedTuple):
             outer = Record(table.parent, table.owners[row]).lineage() if table.parent else ()
             found = table.lineages[row] = (self, *outer)
         return found
-
-    def keys(self) -> Keys:
-        keys: Keys = ()
-        for table, row in self.lineage()[:-1]:
-            keys = (*table.way, table.keys[row], *keys)
-        return keys
 
 
 def take_apart(tables: Iterable[Table]) -> None:

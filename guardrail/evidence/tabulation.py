@@ -1,7 +1,7 @@
 """Find the tables in decoded data: lists of records, maps of names to records, bare rows and parallel lists."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from typing import Any
 
 from ..model.grader import Unchecked
@@ -65,7 +65,13 @@ class _Tabulator:
                 self.add(child, dicts[0][key], (*way, key), (key,), depth)
         for key in keys:
             if key not in named and key not in parallel:
-                self.add(table, [held.get(key, ABSENT) for held in dicts], (*way, key), (*name, str(key)), depth)
+                self.add(
+                    table,
+                    list(map(dict.get, dicts, repeat(key), repeat(ABSENT))),
+                    (*way, key),
+                    (*name, str(key)),
+                    depth,
+                )
 
     def _add_lists(self, table: Table, lists: list[Any], way: Keys, name: Field, depth: int) -> None:
         if table.parent and (found := _wrapped_cells(lists)) and (headers := _names(table.parent, len(found), name)):

@@ -123,7 +123,8 @@ def _read_spoken(message: Block, role: Role) -> Iterator[Message]:
         raise ConversationError("the message has no content")
     parts = _read_content(content)
     texts = [part for part in parts if isinstance(part, str)]
-    yield from gemini_search(as_mapping(message.get("response_metadata")) or {})
+    if metadata := as_mapping(message.get("response_metadata")):
+        yield from gemini_search(metadata)
     yield from (part for part in parts if isinstance(part, Message))
     if role == "assistant":
         calls = _listed_calls(message) or tuple(part for part in parts if isinstance(part, ToolCall))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cache, partial
 from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 from ...evidence.facts import Fact
@@ -58,9 +59,8 @@ class Analysis:
         """No method, since the referee would then hold the analysis in a circle, for the garbage collector to free."""
         lookup = Lookup(self.passage, library, self.mentions, options.rounded, budget)
         find = lookup.operand_supports if options.is_formula else lookup.supports
-        for claim in sorted(
-            self.claims, key=lambda claim: not claim.is_name
-        ):  # dates and ids name the amounts' records
+        names_first = sorted(self.claims, key=attrgetter("is_name"), reverse=True)  # they name the amounts' records
+        for claim in names_first:
             found = self.supports[claim] = [traced(library, support) for support in find(claim)]
             facts = [each.fact for each in found if not each.conflict and each.kind in ("value", "argument")]
             if facts and (claim.is_name or claim.may_be_year or claim.is_stated):
@@ -76,9 +76,9 @@ class Analysis:
         decided = {claim: self._by_value(claim) for claim in self.claims}
         for claim, decision in decided.items():
             if decision.contest and not decision.conflict and claim.figure.kind != "ordinal":
-                self.known.add_cited(claim, decision.contest.support)
+                self.known.cited[claim] = decision.contest.support
             elif claim.is_given:
-                self.known.add_cited(claim, None)
+                self.known.cited[claim] = None
         if doubtful := [each for claim, each in decided.items() if claim.is_stated and (each.rule or not each.contest)]:
             decided |= self._by_formula(doubtful, decided.values(), today(), earlier)
         return blame_once([decision for claim, decision in decided.items() if claim.mood != "background"])
@@ -88,8 +88,9 @@ class Analysis:
         is_cell = self.passage.block_of(claim.sentence).kind == "cell"
         tried = self.supports[claim][: _MAX_PLAIN_IN_A_CELL if is_cell else _MAX_PLAIN]
         sound = [each for each in tried if each.kind == "value" and not each.conflict]
-        if calculated := next((each for each in sound if each.working), None):
-            return calculated
+        for each in sound:
+            if each.working:
+                return each
         return plainly_named(self.passage, self.mentions, self.library, claim, sound)
 
     def _by_value(self, claim: Claim) -> Decision:

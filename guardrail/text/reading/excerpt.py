@@ -29,13 +29,14 @@ class Excerpt:
         return Excerpt(self.text[start:end], [0], [(self, start, end, True)])
 
     def _origin(self, position: int) -> Span:
-        if not self._pieces or position < 0:
-            return max(position, 0), position + 1
-        index = bisect_right(self._offsets, position) - 1
-        source, start, end, is_copy = self._pieces[index]
-        if is_copy:
-            return source._origin(start + position - self._offsets[index])
-        return source.span(start, end)
+        text = self
+        while text._pieces and position >= 0:
+            index = bisect_right(text._offsets, position) - 1
+            source, start, end, is_copy = text._pieces[index]
+            if not is_copy:
+                return source.span(start, end)
+            text, position = source, start + position - text._offsets[index]
+        return max(position, 0), position + 1
 
 
 class Splicer:

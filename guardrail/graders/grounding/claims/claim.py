@@ -1,6 +1,6 @@
 """A claim: one figure of the answer, and how it is meant."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
@@ -17,7 +17,7 @@ Mood = Literal["asserted", "tentative", "assumed", "aside", "background"]
 """
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Claim:
     figure: Figure
     """With the unit, currency and scale of its column's header. Its offsets are the passage's."""
@@ -34,11 +34,11 @@ class Claim:
     in_range: bool = False
     noted_scale: Decimal = Decimal(1)
     """What the answer says elsewhere of its bare figures, as in "amounts in millions"."""
+    is_name: bool = field(init=False)
+    """Whether it says when or which, as opposed to how much."""
 
-    @property
-    def is_name(self) -> bool:
-        """Whether it says when or which, as opposed to how much."""
-        return self.figure.kind in ("date", "time", "identifier")
+    def __post_init__(self) -> None:
+        self.is_name = self.figure.kind in ("date", "time", "identifier")
 
     @property
     def is_stated(self) -> bool:

@@ -36,6 +36,7 @@ class Context:
         self._addresses: dict[Fact, float] = {}
         self._fits: dict[Fact, float] = {}
         self._best_rows: dict[Table, Collection[int] | None] = {}
+        self._likely_rows: dict[Table, list[Collection[int]]] = {}
 
     @cached_property
     def mentions(self) -> list[tuple[float, Mention]]:
@@ -218,20 +219,21 @@ class Context:
 
     def likely_rows(self, table: Table) -> list[Collection[int]]:
         """The best rows, and those that the names alone, or the neighbouring figures alone, single out."""
-        if not (best := self.best_rows(table)):
-            return []
-        apart = (
-            _narrowed(table, (each for _, each in self.mentions if each.is_name == is_name))
-            for is_name in (True, False)
-        )
-        return [best, *filter(None, apart)]
+        if (found := self._likely_rows.get(table)) is None:
+            best = self.best_rows(table)
+            apart = (
+                _narrowed(table, [each for _, each in self.mentions if each.is_name == is_name])
+                for is_name in (True, False)
+            )
+            found = self._likely_rows[table] = [best, *filter(None, apart)] if best else []
+        return found
 
 
 def _narrowed(table: Table, mentions: Iterable[Mention]) -> Collection[int] | None:
     rows: Collection[int] | None = None
     for mention in mentions if table.size > 1 else ():
         if named := mention.rows_in(table):
-            rows = named if rows is None else [row for row in rows if row in named] or rows
+            rows = named if rows is None else list(filter(named.__contains__, rows)) or rows
             if len(rows) == 1:
                 break
     return rows

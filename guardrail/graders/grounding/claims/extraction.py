@@ -33,30 +33,28 @@ def claims_of(passage: Passage, allow: tuple[str, ...], is_partial: bool) -> lis
         reached = reached if is_an_article else 0 if figure.kind in ("date", "time", "identifier") else last
         after = _leading_cues(passage, first, floor)
         for end in figure.ends or (figure,):
-            text, read = passage.text[end.start : end.end], _in_its_cell(passage, sentence, end, last)
-            read = _with_the_last_sides_unit(passage, read)
-            read = _as_a_further_day(passage, claims[-1], read, last) if claims else read
+            read = _in_its_cell(passage, sentence, end, last)
+            if read.kind == "quantity" and not read.unit:
+                read = _with_the_last_sides_unit(passage, read)
+                read = _as_a_further_day(passage, claims[-1], read, last) if claims else read
+            text = passage.text[end.start : end.end]
             claim = Claim(read, text, first, last, sentence, after=after, in_range=bool(figure.ends), noted_scale=scale)
-            mood = "assumed" if allowed and allowed.issuperset(_digits(passage.text, end)) else moods.of(claim)
-            direction = 0 if claim.is_name else _direction(passage, claim, floor)
-            claims.append(replace(claim, mood=mood, direction=direction) if direction or mood != claim.mood else claim)
+            claim.mood = "assumed" if allowed and allowed.issuperset(_digits(passage.text, end)) else moods.of(claim)
+            claim.direction = 0 if claim.is_name else _direction(passage, claim, floor)
+            claims.append(claim)
     return claims
 
 
 def _leading_cues(passage: Passage, first: int, floor: int) -> frozenset[Cue]:
-    start = first
-    while (
-        start > max(floor, first - 3)
-        and (word := passage.words[start - 1]).cues
-        and (not word.stem or "versus" in word.cues)
-    ):
+    start, floor = first, max(floor, first - 3)
+    while start > floor and (word := passage.words[start - 1]).cues and (not word.stem or "versus" in word.cues):
         start -= 1
     return passage.cues(start, first)
 
 
 def _with_the_last_sides_unit(passage: Passage, figure: Figure) -> Figure:
     """The 80 of "80 × 45 cm" is in centimetres too."""
-    sides = _SIDES.match(passage.text, figure.end) if figure.kind == "quantity" and not figure.unit else None
+    sides = _SIDES.match(passage.text, figure.end)
     last = passage.figures_between(sides.end(), sides.end() + _UNIT_REACH)[:1] if sides else []
     is_a_size = last and last[0].unit and last[0].unit.dimension == "length"
     return replace(figure, unit=last[0].unit, code="", moments=()) if is_a_size else figure
@@ -65,7 +63,7 @@ def _with_the_last_sides_unit(passage: Passage, figure: Figure) -> Figure:
 def _as_a_further_day(passage: Passage, previous: Claim, figure: Figure, last: int) -> Figure:
     """The 19 of "May 17 or 19" is a day of May."""
     date = previous.figure
-    if date.kind != "date" or figure.kind != "quantity" or figure.unit or not 1 <= figure.value <= _LAST_DAY:
+    if date.kind != "date" or figure.unit or not 1 <= figure.value <= _LAST_DAY:
         return figure
     is_joined = _JOINS_DAYS.fullmatch(passage.text, date.end, figure.start)
     counts = any(word.stem for word in passage.words[last : min(last + 1, passage.sentences[previous.sentence].last)])
@@ -169,8 +167,8 @@ def _against_a_yardstick(following: list[Word]) -> int:
 
 def _past_an_aside(passage: Passage, at: int) -> int:
     """The word after a figure, past a second one in brackets: "$500 (7%) below"."""
-    ahead = [word.plain for word in passage.words[at : at + _DIRECTION_AFTER + 1]]
-    return at + ahead.index(")") + 1 if ahead[:1] == ["("] and ")" in ahead else at
+    ahead = passage.plains[at : at + _DIRECTION_AFTER + 1]
+    return at + ahead.index(")") + 1 if ")" in ahead and ahead[0] == "(" else at
 
 
 def _leads_to_a_figure(words: list[Word]) -> bool:

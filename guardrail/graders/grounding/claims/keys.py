@@ -1,6 +1,8 @@
 """The words of an answer that stand for a key which is written otherwise: `qty`, `dob`, `fy_2024`, or an alias."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, count
+from operator import itemgetter, not_
 
 from ....evidence.labels import abbreviates, label_words
 from ....evidence.library import Library
@@ -14,36 +16,36 @@ _ACRONYM = 3
 
 def key_words(passage: Passage, said: Sequence[str], library: Library) -> dict[int, tuple[str, ...]]:
     """For each such word, the stems of the keys. `said` has the stem of every word."""
-    found = dict(_abbreviated(passage, library))
-    found.update(_acronyms(passage, said, library))
-    for at, word in enumerate(passage.words):
-        if word.plain[-1].isdigit() and word.plain[0].isalpha() and len(word.plain) > _ACRONYM:
-            found[at] = stems(word.plain)
+    initials = "".join(map(itemgetter(0), passage.plains))
+    found = dict(_abbreviated(passage, initials, library))
+    found.update(_acronyms(initials, said, library))
+    for at in compress(count(), map(not_, map(str.isalpha, passage.plains))):
+        if len(plain := passage.plains[at]) > _ACRONYM and plain[0].isalpha() and plain[-1].isdigit():
+            found[at] = stems(plain)
     return found
 
 
-def _abbreviated(passage: Passage, library: Library) -> Found:
+def _abbreviated(passage: Passage, initials: str, library: Library) -> Found:
     short: dict[str, dict[str, str]] = {}
     for document in library.documents:
         for key, stem in document.labels.abbreviations.items():
             short.setdefault(key[0], {})[key] = stem
-    for at, word in enumerate(passage.words) if short else ():
-        if not word.stem or word.plain[0] not in short or (word.cues - {"period"} and not passage.is_taken(at)):
-            continue
+    for at in compress(count(), map(short.__contains__, initials)) if short else ():
+        plain, own_stem, cues = passage.words[at]
         opening = passage.text[passage.starts[at] : passage.starts[at] + 2]
-        if opening.istitle() and at != passage.sentences[passage.sentence_of[at]].first:
-            continue  # a name
-        is_short = len(word.plain) in (2, 3) and opening.isupper()
-        keys = short[word.plain[0]].items()
-        if found := [
-            stem for key, stem in keys if abbreviates(key, word.plain) or (is_short and key.startswith(word.plain))
-        ]:
+        is_short = len(plain) in (2, 3) and opening.isupper()
+        found = []
+        for key, stem in short[plain[0]].items() if own_stem else ():
+            if abbreviates(key, plain) or (is_short and key.startswith(plain)):
+                found.append(stem)
+        if not found or (cues - {"period"} and not passage.is_taken(at)):
+            continue
+        if not opening.istitle() or at == passage.sentences[passage.sentence_of[at]].first:  # else it is a name
             yield at, tuple(found)
 
 
-def _acronyms(passage: Passage, said: Sequence[str], library: Library) -> Found:
+def _acronyms(initials: str, said: Sequence[str], library: Library) -> Found:
     keys = {stem for each in library.documents for stem in each.labels.columns_with_word if len(stem) == _ACRONYM}
-    initials = "".join([word.plain[0] for word in passage.words]) if keys else ""
     for stem in sorted(keys):
         if (at := initials.find(stem)) >= 0 and said[at] and said[at + 2] and stem not in said:
             yield from ((at, (stem,)), (at + 2, (stem,)))

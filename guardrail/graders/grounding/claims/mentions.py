@@ -1,9 +1,10 @@
 """Where the answer names the evidence's records and fields."""
 
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress, count, islice
 from math import log
+from operator import attrgetter
 
 from ....evidence.facts import Fact
 from ....evidence.fields import name_of
@@ -22,6 +23,7 @@ _MAX_LABELS = 2000
 _MAX_ROWS = 5000
 _MAX_LABEL_WORDS = 14
 _MIN_PART, _ROOT = 3, 4
+_SORT = attrgetter("sort")
 
 
 @dataclass(eq=False)
@@ -124,7 +126,7 @@ class Mentions:
 
     def add_figure(self, claim: Claim, facts: Collection[Fact]) -> None:
         """A figure names, or at least suggests, the records that hold it."""
-        is_name = claim.is_name or all(fact.sort != "amount" for fact in facts)
+        is_name = claim.is_name or "amount" not in map(_SORT, facts)
         is_a_period = is_name and any(not each.day and each.hour is None for each in claim.figure.moments)
         rows = _rows_of(_of_own_periods(facts) if is_a_period else facts)
         strength = 1.0 if is_name else 1 / (1 + NAMING["vague_neighbour"] * log(max(map(len, rows.values()))))
@@ -142,8 +144,8 @@ class Mentions:
         return (self.stems[at], *self.key_words.get(at, ()))
 
     def stems_of(self, places: Collection[int]) -> frozenset[str]:
-        found = [self.stems[at] for at in places]
-        for at in self.key_words.keys() & places:
+        found = list(map(self.stems.__getitem__, places))
+        for at in self.key_words.keys() & places if self.key_words else ():
             found += self.key_words[at]
         return frozenset(filter(None, found))
 
@@ -164,7 +166,7 @@ class Mentions:
 
     def _add(self, mention: Mention) -> None:
         if mention.is_name and len(self._library.linkable) > 1:
-            mention = replace(mention, rows=self._library.joined(mention.rows))
+            mention.rows = self._library.joined(mention.rows)
         self.in_sentence.setdefault(self._passage.sentence_of[mention.first], []).append(mention)
 
     def _labels(self) -> Iterator[Mention]:

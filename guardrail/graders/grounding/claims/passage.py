@@ -2,10 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import accumulate, takewhile
+from itertools import accumulate, compress, count, repeat
 from math import exp, log
-from operator import attrgetter
+from operator import attrgetter, contains, itemgetter, or_
 
 from .... import languages
 from ....figures import Figure, find_figures
@@ -26,6 +25,7 @@ _MAX_BACKGROUND = 600
 _MAX_LABEL_WORDS = 10
 _PHRASE = 4
 _END = attrgetter("end")
+_PLAIN, _CUES = itemgetter(0), itemgetter(2)
 _CLAUSE_ENDS, _PHRASE_ENDS = COMMAS | {"(", ")"}, COMMAS | set(")+=")
 _NO_CUES: frozenset[Cue] = frozenset()
 _COSTS = [
@@ -44,11 +44,17 @@ class Passage(Layout):
             raise Unchecked(f"the answer has more figures than the limit of {MAX_FIGURES:,}")
         for text in background:
             text, start = text[-_MAX_BACKGROUND:], len(self.text) + 1
-            self.figures += [_moved(figure, start) for figure in find_figures(text, locale)]
+            for figure in find_figures(text, locale):
+                self.figures.append(figure)
+                for each in (figure, *figure.ends):
+                    each.start, each.end = each.start + start, each.end + start
             blocks.append(Block("paragraph", start, start + len(text), None))
             self.text += "\n" + text
         self.words, self.starts = vocabulary(self.language).tokens(self.text)
-        self.word_cues = [word.cues for word in self.words]
+        self.plains: list[str] = list(map(_PLAIN, self.words))
+        self.word_cues: list[frozenset[Cue]] = list(map(_CUES, self.words))
+        is_a_conjunction = map(contains, self.word_cues, repeat("conjunction"))
+        self._ends_a_clause = bytes(map(or_, map(_CLAUSE_ENDS.__contains__, self.plains), is_a_conjunction))
         self.places = [self.words_at(figure.start, figure.end) for figure in self.figures]
         """The words of each figure."""
         super().__init__(reading, blocks, (self._sentences(*each) for each in enumerate(blocks)))
@@ -56,7 +62,8 @@ class Passage(Layout):
         for number, (first, last, _, _) in enumerate(self.sentences):
             self.sentence_of[first:last] = [number] * (last - first)
         self._labels: dict[int, list[int]] = {}
-        for at in [at for at, cues in enumerate(self.word_cues) if cues and not DEPENDENT.isdisjoint(cues)]:
+        dependent = {cues for cues in set(self.word_cues) if not DEPENDENT.isdisjoint(cues)}
+        for at in list(compress(count(), map(dependent.__contains__, self.word_cues))) if dependent else ():
             first, last = self.clause(at, at + 1)
             self.words[at] = with_its_way(self.words[at], self.words[first:at], self.words[at + 1 : last])
             self.word_cues[at] = self.words[at].cues
@@ -64,14 +71,14 @@ class Passage(Layout):
     def words_at(self, start: int, end: int) -> tuple[int, int]:
         """The words that a stretch of the text touches."""
         first = bisect_left(self.starts, start)
-        if first and self.starts[first - 1] + len(self.words[first - 1].plain) > start:
+        if first == len(self.starts) or (first and self.starts[first - 1] + len(self.plains[first - 1]) > start):
             first -= 1
-        first = min(first, len(self.words) - 1)
-        return first, max(first + 1, bisect_left(self.starts, end))
+        last = bisect_left(self.starts, end)
+        return first, last if last > first else first + 1
 
     def span(self, first: int, last: int) -> tuple[int, int]:
         """Where some words are in the passage's text."""
-        end = self.starts[last - 1] + len(self.words[last - 1].plain)
+        end = self.starts[last - 1] + len(self.plains[last - 1])
         while end < len(self.text) and (self.text[end].isalnum() or "\u064b" <= self.text[end] <= "\u0670"):
             end += 1  # marks that the plain word lacks
         return self.starts[first], min(end, len(self.text))
@@ -82,7 +89,7 @@ class Passage(Layout):
 
     def is_question(self, sentence: int) -> bool:
         first, last, _, _ = self.sentences[sentence]
-        return any(word.plain in "?؟" for word in self.words[max(first, last - 2) : last])
+        return any(map("?؟".__contains__, self.plains[max(first, last - 2) : last]))
 
     def cues(self, first: int, last: int) -> frozenset[Cue]:
         return _NO_CUES.union(*self.word_cues[first:last])
@@ -91,11 +98,10 @@ class Passage(Layout):
         """The words around these, as far as a comma, a bracket or a conjunction."""
         opening, end, _, _ = self.sentences[self.sentence_of[first]]
         opening, end = max(opening, first - 30), min(end, last + 30)
-        words, cues = self.words, self.word_cues
-        while first > opening and words[first - 1].plain not in _CLAUSE_ENDS and "conjunction" not in cues[first - 1]:
-            first -= 1
-        while last < end and words[last].plain not in _CLAUSE_ENDS and "conjunction" not in cues[last]:
-            last += 1
+        if first > opening:
+            first = self._ends_a_clause.rfind(1, opening, first) + 1 or opening
+        if last < end and (last := self._ends_a_clause.find(1, last, end)) < 0:
+            last = end
         return first, last
 
     def phrase(self, first: int, last: int) -> list[int]:
@@ -205,17 +211,18 @@ class Passage(Layout):
     def _taken(self) -> dict[int, int]:
         """For each noun that belongs to a figure, that figure's first word."""
         taken: dict[int, int] = {}
-        amounts = {
-            first for figure, (first, _) in zip(self.figures, self.places, strict=True) if figure.kind == "money"
-        }
-        for figure, (first, last) in zip(self.figures, self.places, strict=True):
+        placed = list(zip(self.figures, self.places, strict=True))
+        amounts = {first for figure, (first, _) in placed if figure.kind == "money"}
+        for figure, (first, last) in placed:
             end = min(self.sentences[self.sentence_of[first]].last, first + 6) if _is_an_amount(figure) else last
-            run = list(
-                takewhile(lambda at: _step(self.words[at]) in ("word", "") and at not in amounts, range(last, end))
-            )
-            if run and "of" in self.word_cues[run[-1]] and run[-1] + 1 in amounts:  # "$900 for a fee of $20"
-                run = list(takewhile(lambda at: bool(self.words[at].stem), run))
-            taken.update(dict.fromkeys(run, first))
+            stop = last
+            while stop < end and stop not in amounts and _step(self.words[stop]) in ("word", ""):
+                stop += 1
+            is_before_another = stop in amounts and "of" in self.word_cues[stop - 1]  # "$900 for a fee of $20"
+            for at in range(last, stop):
+                if is_before_another and not self.words[at].stem:
+                    break
+                taken[at] = first
         return taken
 
     @cached_property
@@ -244,8 +251,3 @@ def _step(word: Word) -> str:
 
 def _parts_phrases(word: Word) -> bool:
     return word.plain in _PHRASE_ENDS or "conjunction" in word.cues
-
-
-def _moved(figure: Figure, offset: int) -> Figure:
-    ends = tuple(_moved(end, offset) for end in figure.ends)
-    return replace(figure, start=figure.start + offset, end=figure.end + offset, ends=ends)

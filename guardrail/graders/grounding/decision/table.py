@@ -76,6 +76,8 @@ def _rests_on_its_rival(worked: Worked, contest: Contest) -> bool:
 def blame_once(decisions: list[Decision]) -> list[Decision]:
     """One fault makes its neighbours look misplaced. A figure with no source takes the blame, else the amount."""
     misplaced = {each.claim: each.contest for each in decisions if each.rule == "misattributed" and each.contest}
+    if not misplaced:
+        return decisions
     amounts = {contest.support.fact.record for claim, contest in misplaced.items() if not claim.is_name}
     excused = {
         claim for claim, each in misplaced.items() if claim.is_name and each.rival and each.rival.record in amounts

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from ....evidence.facts import Fact
 from ....evidence.tables import Column, Field
+from ....model.locks import cached_property
 from ..claims import Claim, Context
 from ..supports import Support
 
@@ -21,11 +22,15 @@ class Usage:
         self.worked_with: Collection[Fact] = ()
         """All that it uses."""
         self._shares: dict[tuple[Claim, ...], dict[Field, float]] = {}
-        self.quoted: dict[Fact, list[Claim]] = {}
-        for claim, found in supports.items():
+
+    @cached_property
+    def quoted(self) -> dict[Fact, list[Claim]]:
+        quoted: dict[Fact, list[Claim]] = {}
+        for claim, found in self.supports.items():
             for support in found if len(found) <= _FEW * 2 and claim.mood != "background" else ():
-                if support.kind != "key" and len(claims := self.quoted.setdefault(support.fact, [])) < _MAX_PEERS:
+                if support.kind != "key" and len(claims := quoted.setdefault(support.fact, [])) < _MAX_PEERS:
                     claims.append(claim)
+        return quoted
 
     def near_peers(self, claim: Claim) -> list[Claim]:
         return [peer for peer in self.peers.get(claim, ())[:_MAX_PEERS] if peer is not claim]

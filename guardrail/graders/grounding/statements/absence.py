@@ -83,7 +83,9 @@ def _only_failed(scene: Scene, results: list[Document], noun: list[str]) -> bool
 
 def _capped_totals(scene: Scene, results: list[Document]) -> Iterator[Contradiction]:
     """The length of one page, given as the number of all."""
-    for claim, operand in scene.known.operands.items():
+    envelopes = [table for document in results for table in document.tables if table.children]
+    may_say_more = any(name_of(column.field).is_a("truncated") for table in envelopes for column in table.columns)
+    for claim, operand in scene.known.operands.items() if may_say_more else ():
         fact = operand.fact
         if not fact or claim.mood == "background" or not _is_a_page(fact):
             continue

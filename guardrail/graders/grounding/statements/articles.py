@@ -10,10 +10,10 @@ _MESSAGE = "The source gives another count."
 
 
 def contradictions(scene: Scene) -> Iterator[Contradiction]:
-    for at in scene.asserted("single") if scene.known.claims else ():
+    for at in scene.cued("single") if scene.known.claims else ():
         is_a_pair = "pair" in scene.passage.cues(at + 1, at + 2)
         noun = at + (3 if is_a_pair else 1)
-        cells = _counts(scene, at, noun) if _is_an_item(scene, at, noun) else []
+        cells = _counts(scene, at, noun) if _is_an_item(scene, at, noun) and scene.is_asserted(at) else []
         if cells and all(fact.value != 1 + is_a_pair for fact in cells):
             yield Contradiction(at, noun + 1, _MESSAGE, (cells[0],), "misattributed", stands_alone=True)
 
@@ -22,10 +22,12 @@ def _is_an_item(scene: Scene, at: int, noun: int) -> bool:
     """Whether the noun ends its phrase, in a sentence that lists things."""
     passage = scene.passage
     end = passage.sentences[passage.sentence_of[at]].last
-    if noun >= end or "of" in passage.cues(noun + 1, min(end, noun + 2)):
+    if noun >= end or (noun + 1 < end and scene.stems[noun + 1]):
+        return False
+    if "of" in passage.cues(noun + 1, min(end, noun + 2)):
         return False  # "a rating of 8" counts nothing
     is_listed = passage.clause(at, at + 1)[0] == at or passage.clause(noun, noun + 1)[1] == noun + 1 < end
-    return is_listed and (noun + 1 == end or not scene.stems[noun + 1]) and not passage.is_in_a_figure(at)
+    return is_listed and not passage.is_in_a_figure(at)
 
 
 def _counts(scene: Scene, at: int, noun: int) -> list[Fact]:

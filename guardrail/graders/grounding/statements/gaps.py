@@ -13,7 +13,9 @@ _MAX_AMOUNTS = 6
 
 def contradictions(scene: Scene) -> Iterator[Contradiction]:
     for claim in scene.known.claims:
-        amounts = scene.amounts(claim.sentence)[:_MAX_AMOUNTS] if claim.direction and not claim.figure.sign else []
+        if not claim.direction or claim.figure.sign:
+            continue
+        amounts = scene.amounts(claim.sentence)[:_MAX_AMOUNTS]
         gap = next((each.operand for each in amounts if each.claim is claim and each.operand.fact), None)
         others = [each.operand for each in amounts if each.claim is not claim]
         for one, other in permutations(others, 2) if gap and gap.value else ():

@@ -18,6 +18,8 @@ _MESSAGE = "The source gives this name or category to another record than the on
 
 
 def contradictions(scene: Scene) -> Iterator[Contradiction]:
+    if all(column.table.size == 1 for document in scene.library.documents for column in document.strings):
+        return
     mentions = (each for in_sentence in scene.mentions.in_sentence.values() for each in in_sentence)
     said = [each for each in mentions if each.labels and each.first < len(scene.words)]
     reported: set[int] = set()

@@ -11,9 +11,11 @@ _HALF_A_CYCLE = 6
 
 def contradictions(scene: Scene) -> Iterator[Contradiction]:
     passage = scene.passage
-    for at in scene.asserted("earlier", "later"):
-        yield from _of_a_gap(scene, at) if scene.words[at].plain in ("earlier", "later") else ()
-    for at in (at for at in scene.asserted("earlier", "later") if "than" in passage.cues(at + 1, at + 2)):
+    cued = scene.cued("earlier", "later")
+    for at in cued:
+        if passage.plains[at] in ("earlier", "later") and scene.is_asserted(at):
+            yield from _of_a_gap(scene, at)
+    for at in [at for at in cued if "than" in passage.cues(at + 1, at + 2) and scene.is_asserted(at)]:
         own = [each for each in scene.known.claims if each.sentence == passage.sentence_of[at] and each.is_name]
         before = [moment for each in own if each.last <= at for moment in each.figure.moments]
         after = [moment for each in own if 0 < each.first - at <= _REACH for moment in each.figure.moments]

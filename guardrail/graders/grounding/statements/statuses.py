@@ -14,13 +14,14 @@ from .scene import Contradiction, Scene
 _MAX_STATES = 100
 _MAX_ROWS = 500
 _REACH = 4
+_OF_THE_CALL = frozenset(("success", "ok", "OK", "completed", "error", "failed"))
 _CONTRACTIONS = ("'s", "'ve", "'re")
 
 
 def contradictions(scene: Scene) -> Iterator[Contradiction]:
-    said = [at for at, word in enumerate(scene.words) if word.stem in refutations()]
-    columns = _status_columns(scene) if said else []
-    for at in said[:_MAX_STATES] if columns else ():
+    columns, states = _status_columns(scene), refutations()
+    said = [at for at, word in enumerate(scene.words) if word.stem in states] if columns else []
+    for at in said[:_MAX_STATES]:
         if not (_is_a_state(scene, at) and scene.is_asserted(at)):
             continue
         stem, subjects = scene.words[at].stem, _subjects(scene.context(at, at + 1), columns)
@@ -38,12 +39,9 @@ def _status_columns(scene: Scene) -> list[Column]:
     found = []
     for document in scene.library.documents:
         for column, places in document.strings.items() if document.role in ("tool", "document") else ():
-            is_envelope = (
-                not column.table.parent
-                and len(column.field) == 1
-                and set(places) <= {"success", "ok", "OK", "completed", "error", "failed"}
-            )
-            if column.role == "value" and name_of(column.field).is_a("status") and not is_envelope:
+            if column.role != "value" or not name_of(column.field).is_a("status"):
+                continue
+            if column.table.parent or len(column.field) > 1 or not _OF_THE_CALL.issuperset(places):
                 found.append(column)
     return found
 

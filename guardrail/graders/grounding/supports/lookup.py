@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import islice, product
+from operator import attrgetter
 
 from ....evidence.document import Document
 from ....evidence.facts import Fact
@@ -30,6 +31,7 @@ _WHOLE = r"(?<![^\W_])(?<!\d[.,:/]){}(?![^\W_])(?![.,:/]\d)"
 """Not inside a longer word, number or timestamp."""
 _SHORT_FORM = re.compile(r"v?[0-9]++\.[0-9]++|(?=.*[a-f])[0-9a-f]{7,}+")
 _MIN_VERBATIM = 3
+_CONFLICT = attrgetter("conflict")
 _YEAR_IN = {"week": 52, "month": 12, "day": 365}
 
 
@@ -37,11 +39,12 @@ class Lookup:
     def __init__(self, passage: Passage, library: Library, mentions: Mentions, rounded: bool, budget: Budget) -> None:
         self._passage, self._library, self._mentions = passage, library, mentions
         self._rounded, self._budget = rounded, budget
+        self._with_numbers = list(filter(len, library.documents))
         self._moments: dict[Hashable, list[Support]] = {}
 
     def supports(self, claim: Claim) -> list[Support]:
         found = self._admitted(claim, self._by_value(claim))
-        if claim.is_stated and all(support.conflict for support in found):
+        if claim.is_stated and all(map(_CONFLICT, found)):
             found += self._admitted(claim, list(self._by_text(claim)))
         self._budget.spend(len(found))
         return found
@@ -102,7 +105,7 @@ class Lookup:
         figure, found = claim.figure, []
         spans = windows(figure, self._rounded)
         rough = [(float(low), float(high)) for low, high in spans]
-        for document in filter(len, self._library.documents):
+        for document in self._with_numbers:
             cells: list[tuple[Column, int]] = []
             noted = self._noted(figure, document)
             for factor in factors(figure, document.hints, noted):
@@ -242,8 +245,8 @@ def _compared(figure: Figure, fact: Fact, spans: list[Window], noted: tuple[Deci
             )
             if (
                 may_round
-                and not _is_a_loose_percentage(figure, fact)
                 and any(low <= size <= high for low, high in spans)
+                and not _is_a_loose_percentage(figure, fact)
             ):
                 return Support(fact, "value", False, factor, conflict)
     return None

@@ -20,11 +20,14 @@ def with_one_scale(supports: Mapping[Claim, Sequence[Support]]) -> dict[Claim, l
     scaled = {
         found[0].fact.column.table: found[0].factor
         for found in prices.values()
-        if all(each.factor == each.fact.measure.likely.scale != 1 and not each.conflict for each in found)
+        if found[0].factor != 1
+        and all(each.factor == each.fact.measure.likely.scale != 1 and not each.conflict for each in found)
     }
+    if not scaled:
+        return {}
     copies = Counter(found[0].fact.column for found in prices.values() if all(map(_is_a_plain_copy, found)))
     changed = {}
-    for claim, found in prices.items() if scaled else ():
+    for claim, found in prices.items():
         scale = scaled.get(found[0].fact.column.table)
         if (
             scale

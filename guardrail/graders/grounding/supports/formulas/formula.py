@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from decimal import Decimal
 from typing import NamedTuple
 
 from .....evidence.facts import Fact
@@ -93,10 +94,14 @@ def is_a_reference(figure: Figure) -> bool:
     return (figure.code.startswith("0") and len(figure.code) > 1) or len(figure.code) >= _ID_DIGITS
 
 
-def in_percent(figure: Figure) -> Figure:
-    """Rates are worked with as percentages, so 49 basis points are 0.49."""
+def percent_in(figure: Figure) -> Decimal | int:
+    """Rates are worked with as percentages, so 49 basis points are 0.49. Any other figure has a factor of 1."""
     unit = figure.unit
-    if not unit or unit.dimension != "ratio" or not unit.factor or (factor := unit.factor * 100) == 1:
+    return unit.factor * 100 if unit and unit.dimension == "ratio" and unit.factor else 1
+
+
+def in_percent(figure: Figure) -> Figure:
+    if (factor := percent_in(figure)) == 1:
         return figure
     return replace(figure, value=figure.value * factor, step=figure.step * factor, alternatives=())
 

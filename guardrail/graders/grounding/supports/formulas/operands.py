@@ -1,7 +1,6 @@
 """The values that a formula may use, each with the cost of supposing that it was meant."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 from math import log
 
@@ -14,7 +13,7 @@ from ...weights import OPERAND
 from ..support import Support
 from ..windows import is_a_count
 from .equations import Equation, equations
-from .formula import ANY, COUNT, PERCENT, Formula, Operand, in_percent, is_a_reference, kind_of, kind_of_fact
+from .formula import ANY, COUNT, PERCENT, Formula, Operand, is_a_reference, kind_of, kind_of_fact, percent_in
 
 _NEAREST, _IN_SENTENCE, _UNIT = 40, 8, 6
 _MAX_TABLES, _MAX_ROWS, _MAX_COLUMNS, _MAX_IN_CELL = 40, 12, 40, 30
@@ -25,11 +24,23 @@ class Known:
 
     def __init__(self, passage: Passage, claims: Sequence[Claim], peers: Mapping[Claim, Sequence[Claim]]) -> None:
         self.passage, self.claims, self.peers = passage, claims, peers
-        self.operands: dict[Claim, Operand] = {}
+        self.cited: dict[Claim, Support | None] = {}
+        """The claims that stand by their value, each with its support if it needs one."""
         self.earlier: list[Operand] = []
         """Those of the answers before, each of which was checked in its turn."""
-        self.position = {claim: at for at, claim in enumerate(claims)}
-        self._background = [claim for claim in claims if claim.mood == "background"]
+
+    @cached_property
+    def operands(self) -> dict[Claim, Operand]:
+        """Those that are cited, and then those that turn out to be computed."""
+        return {claim: _as_operand(claim, support) for claim, support in self.cited.items()}
+
+    @cached_property
+    def position(self) -> dict[Claim, int]:
+        return {claim: at for at, claim in enumerate(self.claims)}
+
+    @cached_property
+    def _background(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.mood == "background"]
 
     @cached_property
     def equations(self) -> dict[Claim, list[Equation]]:
@@ -39,22 +50,6 @@ class Known:
             for claim in (*equation.terms, equation.result):
                 found.setdefault(claim, []).append(equation)
         return found
-
-    def add_cited(self, claim: Claim, support: Support | None) -> None:
-        figure, fact = claim.figure, support.fact if support else None
-        if claim.is_name or is_a_reference(figure) or (fact and fact.sort != "amount"):
-            self.operands[claim] = Operand(0, "date" if figure.moments else "name", claim.text, 0, fact, claim)
-            return
-        value = fact.value * support.factor if fact and support and support.kind == "value" else figure.value
-        value, kind = in_percent(replace(figure, value=value)).value if figure.unit else value, kind_of(figure)
-        kind = kind_of_fact(fact) if kind == ANY and fact else kind
-        if kind == ANY and (figure.spelled or is_a_count(figure)) and not (fact and fact.name.is_a("money")):
-            kind = COUNT
-        field, group = (fact.column.field, fact.record) if fact and not fact.in_prose else (None, None)
-        is_negative = value < 0 or figure.value < 0
-        self.operands[claim] = Operand(
-            float(abs(value)), kind, claim.text, 0, fact, claim, None, field, group, is_negative
-        )
 
     def add_computed(self, claim: Claim, formula: Formula) -> None:
         kind = "date" if claim.is_name else kind_of(claim.figure)
@@ -93,6 +88,20 @@ class Known:
             return (OPERAND["same_sentence"] + OPERAND["same_list"]) / 2 + between
         is_near = other.sentence in passage.scopes(claim.sentence) or other in self.peers.get(claim, ())[:_NEAREST]
         return OPERAND["same_list" if is_near else "same_answer"] + between
+
+
+def _as_operand(claim: Claim, support: Support | None) -> Operand:
+    figure, fact = claim.figure, support.fact if support else None
+    if claim.is_name or is_a_reference(figure) or (fact and fact.sort != "amount"):
+        return Operand(0, "date" if figure.moments else "name", claim.text, 0, fact, claim)
+    value = fact.value * support.factor if fact and support and support.kind == "value" else figure.value
+    value, kind = value * percent_in(figure), kind_of(figure)
+    kind = kind_of_fact(fact) if kind == ANY and fact else kind
+    if kind == ANY and (figure.spelled or is_a_count(figure)) and not (fact and fact.name.is_a("money")):
+        kind = COUNT
+    field, group = (fact.column.field, fact.record) if fact and not fact.in_prose else (None, None)
+    is_negative = value < 0 or figure.value < 0
+    return Operand(float(abs(value)), kind, claim.text, 0, fact, claim, None, field, group, is_negative)
 
 
 def tables_in_play(library: Library, context: Context, known: Known) -> list[Table]:
