@@ -1,7 +1,7 @@
 """The model's attempts at one answer, and which of them is delivered."""
 
-from collections.abc import Awaitable, Callable
-from typing import Generic, TypeVar
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from typing import Any, Generic, TypeVar
 
 from groundwire import Outcome
 from groundwire.enforcement.gate import Gate
@@ -13,6 +13,21 @@ Reply = TypeVar("Reply")
 def is_untouched(outcome: Outcome) -> bool:
     """Whether the model's first reply goes out as it is."""
     return outcome.action in ("pass", "allow", "observe")
+
+
+Record = Mapping[str, Any]
+"""An outcome, as a message's metadata holds it."""
+
+
+def count_reasks(records: Iterable[Record]) -> int:
+    return sum(record.get("attempts", 1) - 1 for record in records)
+
+
+def record_of(outcome: Outcome, earlier: Iterable[Record]) -> dict[str, Any]:
+    """A re-ask that calls a tool is answered at a later gate, which never saw the draft that was the reason for it."""
+    record = outcome.to_dict()
+    reasons = {rule for each in earlier if count_reasks([each]) for rule in each.get("rules", ())}
+    return {**record, "rules": sorted(reasons.union(record["rules"]))}
 
 
 class Attempts(Generic[Reply]):

@@ -13,6 +13,7 @@ from groundwire.enforcement.ladder import Exchange
 from .._shared.attempts import Attempts
 from ._compat import is_control_flow
 from .first_draft import AsyncTap, Draft, StopGenerating, Tap
+from .history import turn_records
 from .replies import Reply, delivered, last_chunk
 from .stream_callbacks import ClientCallbacks, ambient
 
@@ -132,7 +133,7 @@ class ChatCall:
         return Attempts(self.gate, lambda reply: reply.graded, Reply.carried_into)
 
     def _delivery(self, attempts: Attempts[Reply]) -> Delivery:
-        message = delivered(attempts)
+        message = delivered(attempts, turn_records(self.prompt))
         if self.draft.sent or not message.id:  # under another id, a client would get the whole answer again
             message.id = self.draft.id
         return Delivery(attempts.outcome, message, attempts.source, self.draft.sent)

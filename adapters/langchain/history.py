@@ -1,6 +1,6 @@
 """Open a gate on a LangChain conversation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig
@@ -9,6 +9,7 @@ from groundwire import Conversation, Guard, Message
 from groundwire.enforcement.gate import Gate
 from groundwire.formats import read_messages
 
+from .._shared.attempts import Record, count_reasks
 from .._shared.delegation import Delegation, remembered
 from ._compat import is_summary
 from .replies import METADATA_KEY
@@ -30,7 +31,8 @@ def open_gate(
     )
     thread = config.get("configurable", {}).get("thread_id")
     session_id = None if thread is None else str(thread)
-    return guard.gate(history, evidence=evidence, reasks_used=_reasks_used(messages), session_id=session_id)
+    reasks_used = count_reasks(turn_records(messages))
+    return guard.gate(history, evidence=evidence, reasks_used=reasks_used, session_id=session_id)
 
 
 def read_history(messages: Sequence[BaseMessage]) -> tuple[Message, ...]:
@@ -55,14 +57,12 @@ def _readable(message: BaseMessage) -> Sequence[object]:
     return delegation.in_place_of(result) if delegation else [result]
 
 
-def _reasks_used(messages: Sequence[BaseMessage]) -> int:
-    """Read from the turn's own messages, so that the count outlives a tool call, an interrupt or a restart."""
-    used = 0
+def turn_records(messages: Sequence[BaseMessage]) -> Iterator[Record]:
+    """Read from the turn's own messages, so that a re-ask outlives a tool call, an interrupt or a restart."""
     for message in reversed(messages):
         if isinstance(message, HumanMessage) and not is_summary(message):
             break
         if isinstance(message, AIMessage):
             if not message.tool_calls:
                 break
-            used += message.response_metadata.get(METADATA_KEY, {}).get("attempts", 1) - 1
-    return used
+            yield message.response_metadata.get(METADATA_KEY, {})

@@ -1,7 +1,7 @@
 """A model's reply as the guard reads it, and the message that is delivered in its place."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import reduce
 from typing import Any
 
@@ -11,7 +11,7 @@ from langchain_core.messages.tool import tool_call_chunk
 
 from groundwire import Outcome
 
-from .._shared.attempts import Attempts, is_untouched
+from .._shared.attempts import Attempts, Record, is_untouched, record_of
 from .content import (
     Block,
     Content,
@@ -101,20 +101,20 @@ class Reply:
         return self._spoken.model_copy(update={"content": content, "tool_calls": calls, "additional_kwargs": extras})
 
 
-def delivered(attempts: Attempts[Reply]) -> AIMessage:
+def delivered(attempts: Attempts[Reply], earlier: Iterable[Record]) -> AIMessage:
     """The message to deliver, with its verdict and every attempt's tokens."""
     usages = [reply.message.usage_metadata for reply in attempts.replies if reply.message.usage_metadata]
     message = attempts.source.deliver(attempts.outcome, was_reasked=bool(attempts.gate.reasks_used))
     totals = {
-        "response_metadata": {**message.response_metadata, **verdict_metadata(attempts.outcome)},
+        "response_metadata": {**message.response_metadata, **verdict_metadata(attempts.outcome, earlier)},
         "usage_metadata": reduce(add_usage, usages) if usages else None,
     }
     return message.model_copy(update=totals)
 
 
-def verdict_metadata(outcome: Outcome) -> dict[str, Any]:
+def verdict_metadata(outcome: Outcome, earlier: Iterable[Record]) -> dict[str, Any]:
     """Bare tool calls have no verdict, unless a re-ask made them: the turn's budget is counted from it."""
-    return {METADATA_KEY: outcome.to_dict()} if outcome.verdict.graders or outcome.attempts > 1 else {}
+    return {METADATA_KEY: record_of(outcome, earlier)} if outcome.verdict.graders or outcome.attempts > 1 else {}
 
 
 def last_chunk(message: AIMessage, sent: str) -> AIMessageChunk:

@@ -14,10 +14,10 @@ from pydantic_ai.models import Model
 from groundwire import Guard, Message
 from groundwire.enforcement.ladder import Exchange
 
-from .._shared.attempts import Attempts, is_untouched
+from .._shared.attempts import Attempts, count_reasks, is_untouched, record_of
 from .._shared.options import Options
 from ..errors import BlockedError, UnguardedError
-from .history import DELEGATIONS_KEY, METADATA_KEY, provided, read_call, read_history, reasks_used
+from .history import DELEGATIONS_KEY, METADATA_KEY, provided, read_call, read_history, turn_records
 from .parts import hosted_work, unbound, with_parts_dropped, with_text
 from .request import Request
 from .sub_agents import Runs, delegations_in
@@ -44,9 +44,8 @@ class ModelCall:
         history = read_history(context.messages, instructions, self._delegations)
         history = replace(history, gaps=history.gaps + self._stored_turns())
         session = getattr(context, "conversation_id", None)
-        self.gate = guard.gate(
-            history, evidence=evidence, reasks_used=reasks_used(context.messages), session_id=session
-        )
+        self._earlier = list(turn_records(context.messages))
+        self.gate = guard.gate(history, evidence=evidence, reasks_used=count_reasks(self._earlier), session_id=session)
         self.attempts = Attempts(self.gate, self._read, _carry_over)
         self.request = request.restrained(self.gate.may_call)
         self.is_structured = bool(request.parameters.output_tools or request.parameters.output_object)
@@ -72,7 +71,7 @@ class ModelCall:
         elif self.gate.reasks_used:
             response = unbound(response)
         records = {call_id: delegation.to_json() for call_id, delegation in self._delegations.items()}
-        notes = {METADATA_KEY: outcome.to_dict(), **({DELEGATIONS_KEY: records} if records else {})}
+        notes = {METADATA_KEY: record_of(outcome, self._earlier), **({DELEGATIONS_KEY: records} if records else {})}
         return replace(response, metadata={**(response.metadata or {}), **notes})
 
     def _stored_turns(self) -> tuple[str, ...]:

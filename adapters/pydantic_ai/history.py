@@ -11,6 +11,7 @@ from groundwire.formats.blocks import as_text
 from groundwire.formats.neutral import Role
 from groundwire.formats.results import read_result
 
+from .._shared.attempts import Record
 from .._shared.delegation import Delegation, remembered, with_delegations
 
 METADATA_KEY = "groundwire"
@@ -41,15 +42,13 @@ def read_history(
     return Conversation(tuple(read), gaps=("earlier turns were compacted",) if is_compacted else ())
 
 
-def reasks_used(messages: Sequence[ModelMessage]) -> int:
-    """Read from the turn's own messages, so that the count outlives a deferred tool call or a restart."""
-    used = 0
+def turn_records(messages: Sequence[ModelMessage]) -> Iterator[Record]:
+    """Read from the turn's own messages, so that a re-ask outlives a deferred tool call or a restart."""
     for message in reversed(messages):
         if isinstance(message, ModelResponse):
-            used += (message.metadata or {}).get(METADATA_KEY, {}).get("attempts", 1) - 1
+            yield (message.metadata or {}).get(METADATA_KEY, {})
         elif {part.part_kind for part in message.parts} & {"user-prompt", "tool-return"} == {"user-prompt"}:
             break
-    return used
 
 
 def read_call(part: Any) -> ToolCall:

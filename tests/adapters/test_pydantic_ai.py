@@ -124,6 +124,17 @@ def saying(*responses):
     return FunctionModel(lambda messages, info: ModelResponse(next(remaining)))
 
 
+def test_an_answer_keeps_the_reason_for_a_reask_that_called_a_tool():
+    def get_rent():
+        return {"rent": 91000}
+
+    replies = iter([TextPart("Rent is 95,000."), ToolCallPart("get_rent"), TextPart("Rent is 91,000.")])
+    capability = GuardCapability(guard_with(repair={"read_only_tools": ["get_rent"]}))
+    agent = Agent(FunctionModel(lambda *_: ModelResponse([next(replies)])), tools=[get_rent], capabilities=[capability])
+    record = agent.run_sync("What is my rent?").response.metadata["groundwire"]
+    assert (record["action"], record["rules"]) == ("reask", ["grounding.invented"])
+
+
 def test_run_sync_is_guarded_and_keeps_the_verdict_on_the_message():
     model = saying([ThinkingPart(BAD), TextPart(BAD)], [ThinkingPart(f"Not {BAD}"), TextPart(GOOD)])
     result = Agent(model, capabilities=GUARDED).run_sync(ASKED)

@@ -129,7 +129,7 @@ class GuardMiddleware(AgentMiddleware[GuardState, Any]):
                     outcome = self._gate(guard, turn, answer).finish(str(answer.text))
                     self._options.report(outcome)
                 if not observes(guard):
-                    rewrite(answer, outcome)
+                    rewrite(answer, outcome, turn.messages)
         return result
 
     async def awrap_tool_call(
@@ -153,7 +153,7 @@ class GuardMiddleware(AgentMiddleware[GuardState, Any]):
                     outcome = await gate.afinish(str(answer.text))
                     await self._options.areport(outcome)
                 if not observes(guard):
-                    rewrite(answer, outcome)
+                    rewrite(answer, outcome, turn.messages)
         return result
 
     def _observes(self, request: ToolCallRequest) -> bool:

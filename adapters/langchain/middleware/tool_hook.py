@@ -1,18 +1,19 @@
 """The requests and results of `wrap_tool_call`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias, cast
 
 from langchain.agents.middleware.types import ModelRequest, ToolCallRequest
 from langchain_core.callbacks import Callbacks
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import BaseMessage, ToolMessage
 from langgraph.runtime import get_runtime
 from langgraph.types import Command
 
 from groundwire import Outcome
 
 from ..content import with_text
+from ..history import turn_records
 from ..replies import verdict_metadata
 from ..stream_callbacks import ClientCallbacks, ambient
 
@@ -57,9 +58,9 @@ def hidden_tool(request: ToolCallRequest) -> Iterator[None]:
         yield
 
 
-def rewrite(answer: ToolMessage, outcome: Outcome) -> None:
+def rewrite(answer: ToolMessage, outcome: Outcome, before: Sequence[BaseMessage]) -> None:
     """In place, since the message may be inside a command."""
-    answer.response_metadata = {**answer.response_metadata, **verdict_metadata(outcome)}
+    answer.response_metadata = {**answer.response_metadata, **verdict_metadata(outcome, turn_records(before))}
     if outcome.action in ("block", "redact"):
         answer.content, answer.artifact = outcome.text, None
     elif outcome.text != answer.text:

@@ -219,13 +219,18 @@ def test_the_echo_of_a_structured_answer_is_not_evidence():
     assert answer(graph).text == FALLBACK
 
 
-def direct(result, **options):
+def direct(result, *first_replies, **options):
     @tool(return_direct=True)
     def report():
         """Write the report."""
         return result
 
-    return agent(Says(calls("report")), GuardMiddleware(guard(**options)), tools=[report])
+    return agent(Says(*first_replies, calls("report")), GuardMiddleware(guard(**options)), tools=[report])
+
+
+def test_a_direct_result_keeps_the_reason_for_the_reask_that_led_to_it():
+    message = answer(direct(GOOD, BAD, read_only_tools=["report"]))
+    assert (verdict(message)["action"], verdict(message)["rules"]) == ("reask", ["grounding.invented"])
 
 
 def test_a_direct_result_is_its_own_source():

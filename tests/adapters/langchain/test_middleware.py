@@ -194,6 +194,17 @@ def test_a_new_turn_has_a_new_budget():
     assert [answer(graph).text, answer(graph).text] == [GOOD, GOOD]
 
 
+def test_an_answer_keeps_the_reason_for_a_reask_that_called_a_tool():
+    graph = agent(Says(BAD, LOOK_UP, GOOD), GuardMiddleware(guard(read_only_tools=["get_*"])))
+    repaired, next_turn = verdict(answer(graph)), verdict(answer(graph))
+    assert (repaired["action"], repaired["rules"]) == ("reask", ["grounding.invented"])
+    assert (next_turn["action"], next_turn["rules"]) == ("pass", [])
+
+
+def test_an_answer_does_not_take_the_rules_of_a_redacted_preamble():
+    assert verdict(answer(agent(Says(calls("get_stock", BAD), GOOD))))["rules"] == []
+
+
 def test_a_blocked_answer_keeps_the_agents_name():
     assert answer(agent(Says(AIMessage(BAD)), name="clerk")).name == "clerk"
 
