@@ -22,7 +22,7 @@ _WRITING = fork_safe_lock()
 
 
 class Recording:
-    """One line an answer, on disk before the answer is delivered. Threads and processes can share the file."""
+    """One line a guarded reply, on disk before the reply is delivered. Threads and processes can share the file."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = Path(path).absolute()

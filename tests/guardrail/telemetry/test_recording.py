@@ -42,6 +42,14 @@ def test_a_torn_write_costs_only_itself(path):
     assert [json.loads(line)["answer"] for line in replayed] == ["Before.", "After."]
 
 
+def test_a_reply_that_only_calls_a_tool_has_a_line_but_is_no_answer(path):
+    guard, messages = Guard(record=path), chat("It is 12.5.", {"stock": 12.5})
+    guard.enforce(messages[:2])
+    guard.enforce(messages)
+    assert len(path.read_text().splitlines()) == 2
+    assert len(cli("replay", path, "--json").stdout.splitlines()) == 1
+
+
 def test_a_child_forked_during_a_write_can_record(path, monkeypatch):
     guard, writing, forked = Guard(record=path), threading.Event(), threading.Event()
     guard.enforce(chat("First."))
