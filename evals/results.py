@@ -24,9 +24,23 @@ class Result:
     details: Mapping[str, Any] = field(default_factory=dict)
     """Further JSON keys, such as `trace_id` and `model`."""
 
+    @property
+    def session(self) -> str | None:
+        return str(session) if (session := self.details.get("session_id")) else None
+
+    @property
+    def location(self) -> str:
+        """Where a reader finds it. The id is last, because a diagnostic adds the line and column."""
+        return ", ".join(filter(None, (self.place, self.session and f"session {self.session}", f"answer {self.id}")))
+
     def to_dict(self) -> dict[str, Any]:
         verdict = self.verdict.to_dict()
         return {"version": verdict["version"], "id": self.id, **verdict, **self.details}
+
+
+def with_session(name: str, session: str | None) -> str:
+    """A traced answer's id is a span's hash, which tells a reader nothing."""
+    return f"{name} (session {session})" if session else name
 
 
 def was_graded(verdict: Verdict) -> bool:

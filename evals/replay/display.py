@@ -68,7 +68,7 @@ def comparison(result: Result) -> Text | None:
         message = f"{then} in production and {now} here, but the trace does not hold exactly what the guard read"
     else:
         return None
-    place = printable(f"{result.place}, answer {result.id}")
+    place = printable(result.location)
     return Text.assemble((heading, style), f": {printable(message)}\n", (" --> ", "blue"), f"{place}\n")
 
 

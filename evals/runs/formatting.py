@@ -2,9 +2,10 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 
 from ..rates import wilson
-from .records import Change, SuiteRecord
+from .records import SuiteRecord
 
 
 def percent(share: float) -> str:
@@ -60,5 +61,8 @@ def metric_tables(metrics: dict[str, float | None]) -> list[list[list[str]]]:
     return tables
 
 
-def describe_change(change: Change) -> str:
-    return f"{change.kind} {change.name}: {' → '.join(filter(None, (change.before, change.after)))}"
+def describe_changes(suite: SuiteRecord) -> Iterator[str]:
+    titles = {case.name: case.title for case in suite.cases}
+    for change in suite.changes:
+        states = " → ".join(filter(None, (change.before, change.after)))
+        yield f"{change.kind} {titles.get(change.name, change.name)}: {states}"

@@ -2,6 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from ..results import with_session
 from ..terminal import printable, printable_lines
 from .records import CaseRecord, RunRecord, SuiteRecord
 
@@ -52,4 +53,5 @@ def _evidence(case: CaseRecord) -> str:
     findings = (
         f"{each['grader']}.{each['rule']}: {each['message']} {each['text']}" for each in case.verdict["findings"]
     )
-    return "\n".join([case.verdict["place"], f"answer: {case.verdict['answer']}", *findings])
+    place = with_session(case.verdict["place"], case.session)
+    return "\n".join([place, f"answer: {case.verdict['answer']}", *findings])

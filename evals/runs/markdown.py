@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..terminal import printable
 from ..terminal.listing import first
-from .formatting import describe_change, dollars, interval, metric_tables, percent, seconds, traits
+from .formatting import describe_changes, dollars, interval, metric_tables, percent, seconds, traits
 from .records import RunRecord, SuiteRecord
 
 _MOST_LINES = 20
@@ -40,8 +40,8 @@ def _row(suite: SuiteRecord) -> list[str]:
 def _section(suite: SuiteRecord) -> Iterator[str]:
     lines = [f"Error: {suite.reason}"] if suite.status == "error" else []
     lines += [f"Gate failed: {gate.name} {gate.detail}" for gate in suite.gates if not gate.passed]
-    lines += first([f"Baseline: {describe_change(change)}" for change in suite.changes], _MOST_LINES)
-    lines += first([f"Case {case.name}: {case.detail or case.status}" for case in suite.misses], _MOST_LINES)
+    lines += first([f"Baseline: {change}" for change in describe_changes(suite)], _MOST_LINES)
+    lines += first([f"Case {case.title}: {case.detail or case.status}" for case in suite.misses], _MOST_LINES)
     if lines or suite.metrics:
         yield f"### {_escape(suite.name)}"
     yield from (_table(header, rows) for header, *rows in metric_tables(suite.metrics))

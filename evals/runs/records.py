@@ -7,6 +7,8 @@ from pydantic import BaseModel
 
 from groundwire.model.verdict import Status
 
+from ..results import with_session
+
 ChangeKind = Literal["regressed", "fixed", "changed", "added", "removed"]
 
 
@@ -24,6 +26,14 @@ class CaseRecord(BaseModel):
     verdict: dict[str, Any] | None = None
     """As `groundwire check --json` or `groundwire replay --json` prints it."""
     data: dict[str, Any] = {}
+
+    @property
+    def session(self) -> str | None:
+        return self.verdict.get("session_id") if self.verdict else None
+
+    @property
+    def title(self) -> str:
+        return with_session(self.name, self.session)
 
 
 class GateRecord(BaseModel):

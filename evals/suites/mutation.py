@@ -58,6 +58,7 @@ class Mutation(Suite):
             for figure in visible_figures(conversation.answer, locale)
             if figure.start in cited and shown.startswith(conversation.answer[figure.start : figure.end], figure.start)
         ]
+        origin = {"session_id": result.session} if result.session else {}
         for kind in dict.fromkeys(self.mutations):
             original = Original(conversation, figures, locale, random.Random(ascii((kind, conversation.answer))))
             for number, mutant in enumerate(itertools.islice(MUTATIONS[kind](original), self.per_answer), 1):
@@ -65,7 +66,7 @@ class Mutation(Suite):
                 changed = replace(conversation, answer=mutant.answer, messages=mutant.messages or conversation.messages)
                 verdict = guard.check(changed)
                 status, outcome = _outcome(verdict)
-                graded = Result(name, verdict, result.place, changed)
+                graded = Result(name, verdict, result.place, changed, origin)
                 yield Case(name, status, f"{outcome}: {mutant.change}", graded, data={"mutation": kind})
 
 

@@ -43,11 +43,10 @@ class Printer:
             more = {} if explanations is None else {"explanations": [each.to_dict() for each in explanations]}
             print_json(result.to_dict() | more)
             return
-        name = f"{result.place}, answer {result.id}" if result.place else f"answer {result.id}"
         if result.verdict.findings or result.verdict.reasons:
-            self.human.print(diagnose(result.verdict, name))
+            self.human.print(diagnose(result.verdict, result.location))
         if explanations:
-            self.human.print(explained(explanations, name))
+            self.human.print(explained(explanations, result.location))
 
     def problem(self, problem: object) -> None:
         self.problems += 1

@@ -123,7 +123,7 @@ class _Output(Printer):
         if verdict.status in self._shown if self._shown else self.as_json or verdict.findings:
             super().result(result, explanations)
             if not (self.as_json or verdict.findings or verdict.reasons):
-                self.human.print(printable(f"pass: {result.place}, answer {result.id}"))
+                self.human.print(printable(f"pass: {result.location}"))
         else:
             self.count(result)
         if difference := comparison(result):
