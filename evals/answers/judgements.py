@@ -1,11 +1,11 @@
-"""The labels file that a report downloads: which findings are right or wrong, and which answers hide a miss."""
+"""The labels file: which findings are right or wrong, and which answers hide a miss."""
 
 import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from groundwire import Finding, Verdict
 from groundwire.model.conversation import digest
@@ -34,6 +34,14 @@ class Mark(BaseModel):
     severity: Severity = "error"
     text: str = ""
 
+    @field_validator("rule")
+    @classmethod
+    def _has_its_grader(cls, rule: str) -> str:
+        """`--json` gives the two apart, and a mark with only the rule would cover nothing."""
+        if "." not in rule:
+            raise ValueError('write the grader and the rule, as in "grounding.invented"')
+        return rule
+
     def covers(self, finding: Finding) -> bool:
         """Another policy may flag the same words under another rule of the same grader."""
         if self.start == self.end or finding.start == finding.end:
@@ -51,7 +59,8 @@ class Judgement(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     id: str
-    digest: str
+    digest: str | None = None
+    """Ties it to one text. Without it, any answer with the id is judged."""
     findings: tuple[Mark, ...] = ()
     missed: bool = False
     """Whether the answer has a fault that no finding showed."""
@@ -76,8 +85,12 @@ class Judgements:
     """Finds an answer's judgement, and remembers which judgements have found their answer."""
 
     def __init__(self, judgements: Iterable[Judgement] = ()) -> None:
-        self._by_answer = {(each.id, each.digest): each for each in judgements}
-        self._matched: set[tuple[str, str]] = set()
+        self._by_id: dict[str, list[Judgement]] = {}
+        for each in judgements:
+            others = [other for other in self._by_id.get(each.id, ()) if other.digest != each.digest]
+            self._by_id[each.id] = [*others, each]
+        self._matched: set[Judgement] = set()
+        self._near_misses: dict[str, str] = {}
 
     @classmethod
     def from_files(cls, paths: Iterable[Path]) -> Self:
@@ -87,16 +100,31 @@ class Judgements:
     @property
     def needs_all_answers(self) -> bool:
         """Whether they were made on a report of `check --all-answers`, which numbers a conversation's answers."""
-        return bool(self._by_answer) and all(_NUMBERED_ANSWER.search(name) for name, _ in self._by_answer)
+        return bool(self._by_id) and all(map(_NUMBERED_ANSWER.search, self._by_id))
 
     def of(self, result: Result) -> Judgement | None:
-        key = result.id, answer_digest(result.verdict)
-        if key in self._by_answer:
-            self._matched.add(key)
-        return self._by_answer.get(key)
+        if result.session in self._by_id:
+            cause = f"this is a session's id; give the id of one of its answers, such as {result.id}"
+            self._near_misses.setdefault(result.session, cause)
+        if result.id not in self._by_id:
+            return None
+        own = answer_digest(result.verdict)
+        self._near_misses[result.id] = (
+            f"the answer's digest is {own}, not the label's; if its text has not changed, leave the digest out"
+        )
+        fitting = [each for each in self._by_id[result.id] if each.digest in (None, own)]
+        self._matched.update(fitting)
+        return fitting[-1] if fitting else None
 
-    def unmatched(self) -> list[Judgement]:
-        return [judgement for key, judgement in self._by_answer.items() if key not in self._matched]
+    def unmatched(self) -> list[tuple[str, str]]:
+        """The id of each judgement that has found no answer, and why."""
+        unknown = "no answer has this id; give the input that the labels were made on"
+        return [
+            (name, self._near_misses.get(name, unknown))
+            for name, judgements in self._by_id.items()
+            for each in judgements
+            if each not in self._matched
+        ]
 
 
 def answer_digest(verdict: Verdict) -> str:
@@ -112,7 +140,7 @@ def _read(path: Path) -> list[Judgement]:
     except ValueError as error:
         raise InputError(f"{path}: not a labels file, as it is not valid JSON: {error}") from None
     if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise InputError(f'{path}: not a labels file; "Download labels" in a report writes one')
+        raise InputError(f'{path}: not a labels file, as it lacks "format": "{FORMAT}"')
     if data.get("version") != VERSION:
         raise InputError(f"{path}: the labels have version {data.get('version')!r}; this groundwire reads {VERSION}")
     try:

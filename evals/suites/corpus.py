@@ -26,7 +26,7 @@ class Corpus(Suite):
     paths: Texts
     """Conversations, each with every rule that it breaks in `expect`. With `labels`, conversations or traces."""
     labels: Texts = ()
-    """Files that a report downloaded. The answers that they judge are then the cases."""
+    """Labels files. The answers that they judge are then the cases."""
     rules: Rules = ("*.*",)
     """The rules that the labels cover. `*` is a wildcard."""
 
@@ -46,7 +46,8 @@ class Corpus(Suite):
         right = Counter(rule for case in cases for rule in case.data["found"] if rule in case.data["expect"])
         metrics = {"precision": _share(right.total(), found.total()), "recall": _share(right.total(), expected.total())}
         for rule in sorted(expected | found):
-            metrics[f"precision.{rule}"] = _share(right[rule], found[rule])
+            if rule != _UNFLAGGED:  # it is found only where it is expected, so its precision would say nothing
+                metrics[f"precision.{rule}"] = _share(right[rule], found[rule])
             metrics[f"recall.{rule}"] = _share(right[rule], expected[rule])
         return metrics
 
@@ -72,9 +73,8 @@ class Corpus(Suite):
                 cost, latency = item.details.get("cost"), item.details.get("latency")
                 data = {"expect": expected, "found": found}
                 yield Case(item.id, status, detail, item, cost=cost, latency=latency, data=data)
-        for judgement in judgements.unmatched():
-            detail = "it has labels, but no answer in paths has this id and text"
-            yield Case(judgement.id, "unchecked", detail, data={"expect": [], "found": []})
+        for name, cause in judgements.unmatched():
+            yield Case(name, "unchecked", f"its labels fit no answer: {cause}", data={"expect": [], "found": []})
         if problems:
             raise InputError("\n".join(first(problems, _MOST_PROBLEMS)))
 

@@ -7,16 +7,22 @@ from typing import Any
 
 from rich.text import Text
 
+from ..results import with_session
 from ..terminal import printable
 from .samples import Block
 from .search import Proposal, Tuning
-from .trials import Effect
+from .trials import MISS, Effect, Fault
 
 JSON_VERSION = 1
 
 _EXAMPLES = 3
 _EXAMPLE_CHARS = 40
 _MOST_UNMEASURED = 5
+_MOST_UNCAUGHT = 10
+_ADVICE_ON_MISSES = (
+    "tune only removes false blocks, so it proposes nothing for a miss. If the answer misreports a tool's result,",
+    "describe that tool in [actions.tools]. Otherwise look for a stricter setting, or add a grader of your own.",
+)
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -46,6 +52,7 @@ def as_json(tuning: Tuning, diff: str, *, written: bool) -> dict[str, Any]:
         "answers": len(tuning.samples),
         "blocked": _blocked(tuning),
         "still_blocked": tuning.still_blocked,
+        "uncaught": [fault._asdict() for fault in tuning.uncaught],
         "causes": causes(tuning),
         "proposals": list(map(_proposal_json, tuning.proposals)),
         "refused": list(map(_proposal_json, tuning.refused)),
@@ -59,6 +66,7 @@ def as_text(tuning: Tuning, diff: str) -> Iterator[Text]:
     conversations = _count(len({sample.group for sample in tuning.samples}), "conversation")
     yield Text(f"{_count(len(tuning.samples), 'answer')} in {conversations}; {_blocked(tuning):,} blocked.")
     if not tuning.blocks:
+        yield from _uncaught(tuning)
         return
     yield from _table(causes(tuning))
     if not tuning.has_labels:
@@ -79,6 +87,7 @@ def as_text(tuning: Tuning, diff: str) -> Iterator[Text]:
         yield Text("\nAll together", "bold")
         yield from _effect(tuning.total)
     yield Text("\n" + _outcome(tuning))
+    yield from _uncaught(tuning)
     if diff:
         yield Text()
         yield from (Text(printable(line), _DIFF_STYLES.get(line[:1], "")) for line in diff.split("\n"))
@@ -91,6 +100,27 @@ def _outcome(tuning: Tuning) -> str:
         return "No change is proposed." + " No error is marked wrong." * (tuning.has_labels and not wrong)
     rest = f" {left:,} of the {_count(len(wrong), 'finding')} marked wrong would remain." * bool(left)
     return f"Blocked answers would go from {_blocked(tuning):,} to {tuning.still_blocked:,}.{rest}"
+
+
+def _uncaught(tuning: Tuning) -> Iterator[Text]:
+    if misses := [fault for fault in tuning.uncaught if fault.rule == MISS]:
+        marked = sum(sample.judgement.missed for sample in tuning.samples if sample.judgement)
+        yield from _listed(f"{len(misses):,} of {_count(marked, 'answer')} marked as a miss would still pass:", misses)
+        yield from map(Text, _ADVICE_ON_MISSES)
+    if dropped := [fault for fault in tuning.uncaught if fault.rule != MISS]:
+        yield from _listed(f"{_count(len(dropped), 'finding')} marked right would not be raised:", dropped)
+        yield Text("To catch such a fault again, take back the setting that allows it.")
+
+
+def _listed(heading: str, faults: Sequence[Fault]) -> Iterator[Text]:
+    yield Text(f"\n{heading}", "bold red")
+    yield from (Text(printable(f"  {_fault(fault)}")) for fault in faults[:_MOST_UNCAUGHT])
+    if len(faults) > _MOST_UNCAUGHT:
+        yield Text(f"  and {len(faults) - _MOST_UNCAUGHT:,} more, which --json lists")
+
+
+def _fault(fault: Fault) -> str:
+    return f'{with_session(fault.answer, fault.session)}: "{fault.text}" ({fault.rule})'
 
 
 def _table(rows: Sequence[dict[str, Any]]) -> Iterator[Text]:
@@ -118,19 +148,24 @@ def _effect(effect: Effect) -> Iterator[Text]:
     blocks = f", and newly blocks {effect.newly_blocked:,}" * bool(effect.newly_blocked)
     where = _count(effect.conversations, "other conversation")
     yield _line("releases", f"{released.part:,} of {_count(released.whole, 'blocked answer')} in {where}{blocks}")
+    labelled = effect.faults + effect.faults_uncaught
+    already = f"; {effect.faults_uncaught:,} got through already" * bool(effect.faults_uncaught)
     if lost:
-        yield _line("faults", f"lets {len(lost):,} of {_count(effect.faults, 'labelled fault')} through:", "bold red")
-        yield from (_line("", f'{fault.answer}: "{fault.text}" ({fault.rule})', "red") for fault in lost)
+        through = f"lets {len(lost):,} of {_count(labelled, 'labelled fault')} through"
+        yield _line("faults", f"{through}{already or ':'}", "bold red")
+        yield from (_line("", _fault(fault), "red") for fault in lost)
+    elif labelled:
+        yield _line("faults", f"still catches {effect.faults:,} of {labelled:,} labelled{already}")
     else:
-        yield _line(
-            "faults",
-            f"still catches {effect.faults:,} of {effect.faults:,} labelled" if effect.faults else "none is labelled",
-        )
+        yield _line("faults", "none is labelled")
     if effect.cost is None:
         yield _line("mutants", "cost unknown: no other conversation has an answer to corrupt", "yellow")
     else:
         lost_mutants = f"loses {effect.lost:,} of the {effect.caught:,} caught"
         yield _line("mutants", f"{lost_mutants}, out of {effect.mutants:,}; costs {effect.cost:.1f} points")
+    for each in effect.lost_examples:
+        yield _line("", f'would pass: "{each.text}"', "yellow")
+        yield _line("", f"  from {with_session(each.answer, each.session)}; {each.change}", "dim")
 
 
 def _line(name: str, text: str, style: str = "") -> Text:
@@ -173,5 +208,6 @@ def _effect_json(effect: Effect | None) -> dict[str, Any] | None:
         **asdict(effect),
         "released": effect.released._asdict(),
         "faults_lost": [each._asdict() for each in effect.faults_lost],
+        "lost_examples": [each._asdict() for each in effect.lost_examples],
         "cost": effect.cost,
     }

@@ -22,6 +22,9 @@ class Sample:
     group: str
     """Shared by the answers of one conversation, which are too alike to be measured against each other."""
     judgement: Judgement | None = None
+    session: str | None = None
+    change: str = ""
+    """What was corrupted, in a mutant."""
 
 
 class Block(NamedTuple):
@@ -47,7 +50,7 @@ class Block(NamedTuple):
 def read_samples(results: Iterable[Result], judgements: Judgements) -> list[Sample]:
     """In an order that does not depend on the input's, so that the first few are a fair sample."""
     samples = [
-        Sample(result.id, result.conversation, result.verdict, _group(result), judgements.of(result))
+        Sample(result.id, result.conversation, result.verdict, _group(result), judgements.of(result), result.session)
         for result in results
         if result.conversation and result.verdict.answer is not None
     ]
@@ -57,8 +60,8 @@ def read_samples(results: Iterable[Result], judgements: Judgements) -> list[Samp
 def _group(result: Result) -> str:
     """The session, else the opening exchange, with which every later answer's history begins."""
     assert result.conversation
-    if session := result.details.get("session_id"):
-        return digest(str(session))
+    if result.session:
+        return digest(result.session)
     opening: list[str] = []
     for message in result.conversation.messages:
         if opening or message.role == "user":

@@ -11,7 +11,7 @@ from groundwire import Guard, Policy
 from .changes import Change, Kind
 from .remedies import REMEDIES
 from .samples import Block, Sample
-from .trials import Bench, Effect, Trial
+from .trials import Bench, Effect, Fault, Trial
 
 _FEWEST_UNLABELLED: dict[Kind, int] = {"arithmetic": 1, "units": 2, "phrase": 3}
 """Without labels, the conversations that must call for a change. Any other kind could hide a real fault unseen."""
@@ -53,6 +53,8 @@ class Tuning:
     blocks: Sequence[Block] = ()
     remaining: frozenset[Block] = field(default_factory=frozenset)
     still_blocked: int = 0
+    uncaught: Sequence[Fault] = ()
+    """The labelled faults that `policy` does not catch."""
 
 
 def tune(samples: Sequence[Sample], guard: Guard, limits: Limits | None = None) -> Tuning:
@@ -87,6 +89,7 @@ class _Search:
             blocks=self._blocks,
             remaining=remaining,
             still_blocked=sum(trial.verdict(sample).status == "fail" for sample in self._samples),
+            uncaught=self._bench.uncaught(trial),
         )
 
     def _candidates(self, kind: Kind) -> list[tuple[Change, list[Block]]]:

@@ -3,7 +3,7 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple, Self
@@ -15,7 +15,12 @@ from ..suites.mutants import MUTATIONS, Original
 from .changes import Change
 from .samples import Sample
 
+MISS = "marked as a miss"
+"""Stands for the rule of a fault that no finding showed."""
+
 _MUTANTS_OF_A_KIND = 2
+_LOST_EXAMPLES = 2
+_CONTEXT_CHARS = 40
 
 
 class Trial:
@@ -58,6 +63,15 @@ class Fault(NamedTuple):
     answer: str
     rule: str
     text: str
+    session: str | None = None
+
+
+class LostMutant(NamedTuple):
+    answer: str
+    change: str
+    text: str
+    """The corrupted answer, around the change."""
+    session: str | None = None
 
 
 class Share(NamedTuple):
@@ -80,12 +94,15 @@ class Effect:
     faults: int
     """How many labelled faults were caught before, in every conversation."""
     faults_lost: tuple[Fault, ...]
+    faults_uncaught: int
+    """How many more are labelled, and were not caught before."""
     mutants: int
     """Of the answers that the new policy passes. Both policies are given the same ones."""
     caught: int
     """By the old policy."""
     lost: int
     """Those of `caught` that the new policy lets through."""
+    lost_examples: tuple[LostMutant, ...]
 
     @property
     def cost(self) -> float | None:
@@ -111,36 +128,44 @@ class Bench:
         others = [sample for sample in self._samples if sample.group not in left_out]
         blocked = [sample for sample in others if before.verdict(sample).status == "fail"]
         mutants = list(self._mutants_for(after, left_out))
-        caught = [mutant for sample, mutant in mutants if _has_new_error(before, sample, mutant)]
-        faults = list(self._faults(before))
-        kept = set(self._faults(after))
+        caught = [(sample, mutant) for sample, mutant in mutants if _has_new_error(before, sample, mutant)]
+        lost = [(sample, mutant) for sample, mutant in caught if not after.fails(mutant)]
+        faults = list(zip(self._faults(before), self._faults(after), strict=True))
+        were_caught = sum(was_caught for (_, was_caught), _ in faults)
         return Effect(
             conversations=len({sample.group for sample in others}),
             released=Share(sum(after.verdict(sample).passed for sample in blocked), len(blocked)),
             newly_blocked=sum(before.verdict(each).passed and not after.verdict(each).passed for each in others),
-            faults=len(faults),
-            faults_lost=tuple(fault for key, fault in faults if (key, fault) not in kept),
+            faults=were_caught,
+            faults_lost=tuple(fault for (fault, was_caught), (_, is_caught) in faults if was_caught and not is_caught),
+            faults_uncaught=len(faults) - were_caught,
             mutants=len(mutants),
             caught=len(caught),
-            lost=sum(not after.fails(mutant) for mutant in caught),
+            lost=len(lost),
+            lost_examples=tuple(islice(_examples(lost), _LOST_EXAMPLES)),
         )
+
+    def uncaught(self, trial: Trial) -> list[Fault]:
+        return [fault for fault, is_caught in self._faults(trial) if not is_caught]
 
     def catch_rate(self, trial: Trial) -> Share:
         """As the mutation suite counts it: each policy has the mutants of the answers that it passes."""
         caught = [trial.fails(mutant) for _, mutant in self._mutants_for(trial, ())]
         return Share(sum(caught), len(caught))
 
-    def _faults(self, trial: Trial) -> Iterator[tuple[object, Fault]]:
-        """The labelled faults that a policy catches, each with what tells it from its like."""
+    def _faults(self, trial: Trial) -> Iterator[tuple[Fault, bool]]:
+        """Every labelled fault, and whether the policy catches it."""
         for sample in self._samples:
             if judgement := sample.judgement:
-                verdict = trial.verdict(sample)
+                verdict, answer = trial.verdict(sample), sample.verdict.answer or ""
                 for mark in judgement.findings:
-                    if mark.label == "right" and mark.stands(verdict):
-                        yield (sample, mark), Fault(sample.id, mark.rule, (verdict.answer or "")[mark.start : mark.end])
+                    if mark.label == "right":
+                        fault = Fault(sample.id, mark.rule, answer[mark.start : mark.end], sample.session)
+                        yield fault, mark.stands(verdict)
                 # An answer with a missed fault may be blocked only by luck, and releasing it still lets the fault out.
-                if judgement.missed and verdict.status == "fail":
-                    yield sample, Fault(sample.id, "marked as a miss", judgement.note)
+                if judgement.missed:
+                    fault = Fault(sample.id, MISS, judgement.note or _excerpt(answer, 0), sample.session)
+                    yield fault, verdict.status == "fail"
 
     def _mutants_for(self, trial: Trial, left_out: Collection[str]) -> Iterator[tuple[Sample, Sample]]:
         """Each answer that the policy passes, with each of its mutants."""
@@ -164,7 +189,22 @@ class Bench:
             original = Original(conversation, figures, locale, chance)
             for mutant in islice(mutate(original), _MUTANTS_OF_A_KIND):
                 changed = replace(conversation, answer=mutant.answer, messages=mutant.messages or conversation.messages)
-                yield Sample(sample.id, changed, self._guard.check(changed), sample.group)
+                yield Sample(sample.id, changed, self._guard.check(changed), sample.group, change=mutant.change)
+
+
+def _examples(lost: Iterable[tuple[Sample, Sample]]) -> Iterator[LostMutant]:
+    for sample, mutant in lost:
+        old, new = sample.conversation.answer, mutant.conversation.answer
+        # An altered secret would slip past the mask, so an answer that has one is never shown.
+        if (sample.verdict.answer, mutant.verdict.answer) == (old, new):
+            place = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(old))
+            yield LostMutant(sample.id, mutant.change, _excerpt(new, place), sample.session)
+
+
+def _excerpt(text: str, place: int) -> str:
+    start = max(0, place - _CONTEXT_CHARS)
+    end = start + 2 * _CONTEXT_CHARS
+    return "…" * bool(start) + " ".join(text[start:end].split()) + "…" * (end < len(text))
 
 
 def _has_new_error(trial: Trial, sample: Sample, mutant: Sample) -> bool:

@@ -23,6 +23,12 @@ TOTALS = [chat(f"With shipping, the total is ${a + b}.", {"price": a, "shipping"
 PRICES = [chat(f"The price is ${a}.", {"price": a, "shipping": b}) for a, b in ORDERS]
 REFUNDS = [chat(f"You get ${a} back. Refunds take 14 business days.", {"price": a}) for a, _ in ORDERS]
 ADVICE = [chat(f"You should buy the {thing} now.") for thing in ("flat", "fund", "house")]
+MARK = {"rule": "grounding.derived", "start": 28, "end": 32, "label": "wrong"}
+SECRET = "sk-" + "proj-" + "a1B2c3D4e5" * 5
+
+
+def labels(*answers):
+    return json.dumps({"format": "groundwire-labels", "version": 1, "answers": answers})
 
 
 @pytest.fixture
@@ -46,7 +52,7 @@ class Team(Project):
                     names = {"id": records[-1]["id"], "digest": answer_digest(verdict)}
                     answers.append({**names, "findings": marks, "missed": label == "missed"})
         self.cases(*records)
-        self.write("labels.json", json.dumps({"format": "groundwire-labels", "version": 1, "answers": answers}))
+        self.write("labels.json", labels(*answers))
         return self
 
     def tune(self, *arguments):
@@ -183,6 +189,20 @@ class TestCosts:
         assert "--max-cost" in refused["refusal"]
         assert refused["effect"]["lost"] > 0
 
+    def test_a_lost_mutant_is_shown(self, team):
+        team.judged(wrong=ADVICE, unjudged=PRICES).proposed()
+        examples = team.tuning["refused"][0]["effect"]["lost_examples"]
+        assert len(examples) == 2
+        assert all(each["change"].removeprefix("added: ")[:20] in each["text"] for each in examples)
+        assert f'would pass: "{examples[0]["text"]}"' in team.tune().stdout
+
+    def test_a_mutant_of_an_answer_with_a_secret_is_not_shown(self):
+        guard = guard_with(leaks={"credential": "warning"})
+        conversation = Conversation.from_messages(chat(f"Use {SECRET} to sign in.", {"key": SECRET}))
+        bench, before = Bench([Sample("a", conversation, guard.check(conversation), "")], guard, 1), Trial(guard)
+        effect = bench.compare(before, before.after(Change("level", ("stance", "recommendation"), "warning", "")), ())
+        assert (effect.lost > 0, effect.lost_examples) == (True, ())
+
     def test_a_mutant_that_neither_policy_sees_costs_nothing(self):
         guard = guard_with(stance={"enabled": False})
         conversation = Conversation.from_messages(TOTALS[0])
@@ -190,6 +210,26 @@ class TestCosts:
         effect = bench.compare(before, before.after(Change("level", ("grounding", "derived"), "warning", "")), ())
         assert effect.released == (1, 1)
         assert effect.mutants > effect.caught > effect.lost  # the added advice is caught by neither
+
+
+class TestUncaughtFaults:
+    def test_a_miss_that_still_passes_is_counted_and_named(self, team):
+        printed = team.judged(wrong=TOTALS[:2], right=ADVICE[:1], missed=PRICES[:1]).tune().stdout
+        assert "still catches 1 of 2 labelled; 1 got through already" in printed
+        assert '1 of 1 answer marked as a miss would still pass:\n  missed-0: "The price is $120."' in printed
+        assert "[actions.tools]" in printed
+        team.proposed()
+        assert [fault["answer"] for fault in team.tuning["uncaught"]] == ["missed-0"]
+
+    def test_misses_are_named_when_nothing_is_blocked(self, team):
+        assert "4 of 4 answers marked as a miss would still pass" in team.judged(missed=PRICES).tune().stdout
+
+    def test_a_miss_that_is_blocked_is_not_listed(self, team):
+        assert "would still pass" not in team.judged(wrong=TOTALS[:2], missed=ADVICE[:1]).tune().stdout
+
+    def test_a_real_fault_that_the_policy_has_since_allowed_is_named(self, team):
+        team.judged(right=TOTALS[:1]).write("groundwire.toml", '[grounding]\nderived = "allow"')
+        assert '1 finding marked right would not be raised:\n  right-0: "$137"' in team.tune().stdout
 
 
 class TestWriting:
@@ -238,8 +278,11 @@ class TestLabels:
             ("", "not valid JSON"),
             ("[1]", "not a labels file"),
             ('{"format": "groundwire-labels", "version": 2}', "version 2"),
-            ('{"format": "groundwire-labels", "version": 1, "answers": [{"id": "a"}]}', "answers[0].digest"),
-            ('{"format": "groundwire-labels", "version": 1, "answers": [{"id": "a", "digest": ""}]}', "no label fits"),
+            (labels(), "there are no labels in it"),
+            (labels({"missed": True}), "answers[0].id"),
+            (labels({"id": "a"}), "a: no answer has this id"),
+            (labels({"id": "wrong-0", "digest": "guessed"}), "leave the digest out"),
+            (labels({"id": "wrong-0", "findings": [{**MARK, "rule": "derived"}]}), "the grader and the rule"),
         ],
     )
     def test_a_bad_file_is_named(self, team, text, cause):
@@ -249,14 +292,35 @@ class TestLabels:
         assert "labels.json" in done.stderr
         assert cause in done.stderr
 
+    def test_labels_need_no_digest(self, team):
+        team.judged(unjudged=TOTALS).write("labels.json", labels({"id": "open-0", "findings": [MARK]}))
+        assert team.proposed() == [("grounding.derived", "allow")]
+
+    def test_a_report_loads_labels_that_have_no_digest(self, team, visit):
+        team.judged(unjudged=TOTALS).write("labels.json", labels({"id": "open-0", "findings": [MARK]}, {"id": "a"}))
+        cli("check", "cases.jsonl", "--html", "report.html")
+        page = visit(team.folder / "report.html")
+        page.set_input_files("#labels-file", team.folder / "labels.json")
+        expect(page.locator("#progress")).to_contain_text("1 wrong; 0 missed. Loaded labels for 1 answer; 1 more fit")
+
+    @pytest.mark.parametrize("order", [("labels.json", "mine.json"), ("mine.json", "labels.json")])
+    def test_the_later_file_holds_with_or_without_a_digest(self, team, order):
+        team.judged(right=TOTALS[:1]).write("mine.json", labels({"id": "right-0", "findings": [MARK]}))
+        done = cli("tune", "cases.jsonl", "--json", *(f"--labels={name}" for name in order))
+        assert json.loads(done.stdout)["causes"][0]["wrong"] == (order[1] == "mine.json")
+        assert "fit no answer" not in done.stderr
+
     def test_a_label_does_not_follow_an_answer_whose_text_changed(self, team):
         team.judged(wrong=TOTALS[:1], right=ADVICE[:1], missed=PRICES[:1])
         path = team.folder / "cases.jsonl"
         path.write_text(path.read_text().replace("buy the flat", "sell the flat"))
-        assert "such as right-0, fit no answer" in team.tune().stderr
+        assert "right-0: the answer's digest is" in team.tune().stderr
         team.suite("corpus", 'labels = "labels.json"')
         team.eval()
         assert team.statuses == {"wrong-0": "fail", "missed-0": "fail", "right-0": "unchecked"}
+        assert {key: value for key, value in team.first["metrics"].items() if "unflagged" in key} == {
+            "recall.unflagged": 0
+        }
 
     def test_the_corpus_suite_fails_when_a_real_fault_becomes_a_warning(self, team):
         team.judged(right=ADVICE[:1], unjudged=TOTALS).suite("corpus", 'labels = "labels.json"')

@@ -14,18 +14,20 @@ from ...files.policy import load_guard
 from ...replay.executors import available_cores
 from ...results import InputError
 from ...terminal import console, print_error, print_json, printable
+from ...terminal.listing import first
 from ...tuning import display
 from ...tuning.policy_file import PolicyFile
 from .. import trace_options as options
 from ..options import JsonOption, PolicyOption
 
 _DEFAULTS = tuning.Limits()
+_MOST_STRANGERS = 3
 
 
 def tune(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Traces, or files of conversations.")],
     labels: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Labels that a report downloaded. May be repeated.")
+        list[Path] | None, typer.Option(metavar="FILE", help="Labels, from a report or by hand. May be repeated.")
     ] = None,
     policy: PolicyOption = None,
     write: Annotated[bool, typer.Option("--write", help="Put the proposals into the policy file.")] = False,
@@ -58,13 +60,13 @@ def tune(
             results.append(item)
     if not (samples := tuning.read_samples(results, judgements)):
         raise InputError("nothing to tune on: no answer was found; `groundwire show` prints what is read from traces")
+    strangers = first([f"  {name}: {cause}" for name, cause in judgements.unmatched()], _MOST_STRANGERS)
     if labels and not any(sample.judgement for sample in samples):
-        raise InputError(
-            f"{labels[0]}: no label fits any of these answers; give the input that the report was made from"
-        )
-    if strangers := judgements.unmatched():
-        warning = f"warning: the labels of {len(strangers):,} answers, such as {strangers[0].id}, fit no answer here"
-        console(stderr=True).print(printable(f"{warning}, so their faults are not counted"))
+        heading = "no label fits any of these answers" if strangers else "there are no labels in it"
+        raise InputError("\n".join([f"{labels[0]}: {heading}", *strangers]))
+    if strangers:
+        for warning in ("warning: these labels fit no answer, so their faults are not counted", *strangers):
+            console(stderr=True).print(printable(warning))
 
     found = tuning.tune(samples, guard, tuning.Limits(max_faults, max_cost, mutate))
     text = file.changed((each.change for each in found.proposals), found.policy) if found.proposals else file.text

@@ -74,7 +74,11 @@ function loadLabels(text) {
   const file = parsed(text);
   if (file?.format !== index.labels.format) return "That is not a labels file.";
   if (file.version !== index.labels.version) return `Those labels have version ${file.version}; this report reads ${index.labels.version}.`;
-  const answers = Array.isArray(file.answers) && file.answers.map((one) => ({ findings: [], ...one }));
+  // Labels that were written by hand may have no digest, and then fit every answer with their id.
+  const digests = new Map();
+  for (const { id, digest } of rows) if (digest) digests.set(id, (digests.get(id) ?? new Set()).add(digest));
+  const digestsOf = (one) => (one?.digest == null ? [...(digests.get(one?.id) ?? [""])] : [one.digest]);
+  const answers = Array.isArray(file.answers) && file.answers.flatMap((one) => digestsOf(one).map((digest) => ({ findings: [], ...one, digest })));
   if (!answers || !answers.every(isJudgement)) return "That labels file is damaged, so none of it was loaded.";
   const known = new Set(rows.map(labelKey));
   const fitting = answers.filter((judgement) => known.has(labelKey(judgement)));
