@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..text.folding import Folded, lower
 from .lexicon.index import language_of, lexicon_for
-from .lexicon.scales import KEY_LENGTH, Passage, key_of, leading_tokens, scale_at, scale_words
+from .lexicon.scales import KEY_LENGTH, Passage, key_of, leading_tokens, scale_at, scale_words, scale_words_in
 from .lexicon.spelling import has_markup, plain, unmarked
 from .lexicon.terms import Term
 
@@ -53,8 +53,8 @@ class Scan:
         """Empty when neither the text nor the locale tells."""
         self.lexicon = lexicon_for(self.lower, self.language)
         self.decimal_mark = self.lexicon.decimal_mark
-        is_english = has_ascii_words and self.language == "en" and self.locale[:2] in ("", "en")
-        self._scale_words = scale_words(is_english)
+        self._is_english = has_ascii_words and self.language == "en" and self.locale[:2] in ("", "en")
+        self._scale_words = scale_words(self._is_english)
         self.has_leading_scales = not leading_tokens().isdisjoint(self.words)
         self.has_universal_time = "utc" in self.words or "gmt" in self.words
         self.floor = 0
@@ -85,7 +85,7 @@ class Scan:
         """The term at a token that may be a scale word of a language with no file, or be written without spaces."""
         term, end = self._listed(token)
         start, key = token.start(1), key_of(token[1])
-        if words := self._scale_words.get(key):
+        if words := scale_words_in(token[1], self._is_english):
             scale = scale_at(self.passage, start, words, (term, end))
             if scale and scale[1] >= end:
                 return scale

@@ -63,6 +63,13 @@ def scale_words(in_english: bool) -> dict[str, list[Word]]:
     return index
 
 
+@lru_cache(maxsize=1024)
+def scale_words_in(token: str, in_english: bool) -> list[Word]:
+    """Those that a token may be, or be the start of."""
+    alike = scale_words(in_english).get(key_of(token), ())
+    return [word for word in alike if token.startswith(_TOKEN.findall(word.text)[0])]
+
+
 def leading_scale_words() -> list[Word]:
     return _words()["before"]
 

@@ -17,10 +17,11 @@ _EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]{1,64}+@(?:[^\W_][\w-]{0,62}+\.){1,6}
 _NOT_DOMAINS = ("png", "jpg", "jpeg", "gif", "svg", "webp")  # logo@2x.png
 _MANY_DIGITS = re.compile(r"\d(?:[ ().-]{0,2}+\d){6}")
 _SOME_DIGITS = re.compile(r"\d(?:[ A-Z.-]?\d){3}")
-# Most values are a short word or code, an amount or a timestamp, whose form gives nothing away.
+# Most values are a short word or code, an amount, a timestamp, a UUID or a plain link, whose form gives nothing away.
 _HARMLESS = re.compile(
     r"[A-Za-z_-]{0,8}+[0-9]{0,6}+|[A-Za-z]{1,15}+(?: [A-Za-z]{1,15}+){0,5}+|-?[0-9]{1,8}+"
     r"|[12][0-9]{3}-[01][0-9]-[0-3][0-9](?:T[0-2][0-9]:[0-5][0-9](?::[0-5][0-9])?Z?)?"
+    r"|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|https?://(?:[a-z]{1,15}+\.)++[a-z]{2,6}+(?:/[A-Za-z_-]{0,8}+[0-9]{0,6}+){0,2}"
 )
 _CARD = re.compile(r"(?<![\w./])(?:\d{13,19}|\d{4}([ -])\d{4,6}\1\d{4,5}(?:\1\d{1,4}(?P<last>\1\d{3})?)?)(?!\d|\.\d)")
 _IBAN = re.compile(r"(?<![A-Za-z0-9])(?=([A-Za-z]{2}\d\d(?:[ -]?[A-Za-z0-9]){11,30}))")

@@ -56,11 +56,11 @@ class Mention:
 
     def covers(self, record: Record) -> float:
         """1 if it names the record or one around it, less if it names one inside it, else 0."""
-        table, row = record
-        while row not in self.rows.get(table, ()):
+        (table, row), rows = record, self.rows
+        while table not in rows or row not in rows[table]:
             if table.parent is None:
-                is_inside = record.table.children and record.row in self.outer_rows.get(record.table, ())
-                return NAMING["inner_record"] if is_inside else 0.0
+                table, row = record
+                return NAMING["inner_record"] if table.children and row in self.outer_rows.get(table, ()) else 0.0
             table, row = table.parent, table.owners[row]
         return 1.0
 

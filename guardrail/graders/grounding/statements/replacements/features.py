@@ -34,16 +34,16 @@ def link_features(scene: Scene, phrase: Phrase, value: Omitted, own_names: int) 
     is_firm, are_names = any(links.values()), phrase.is_proper and value.text[0].isupper() and not value.text.isupper()
     if not is_firm and (value.is_older or (not are_names if phrase.labels else value.column.table.size > _FEW_ROWS)):
         return {}
+    if not is_firm and _may_be_outside_the_data(scene, phrase, value, own_names):
+        return {}
     links |= {
         "shares_a_word": not links["fills_its_gap"] and not value.words.isdisjoint(phrase.touching | phrase.words),
         "field_in_clause": not field.isdisjoint(phrase.clause),
-        "lead_fits_field": any(cue in phrase.lead and kind in value.kinds for cue, kind in _LEADS.items()),
+        "lead_fits_field": not value.kinds.isdisjoint(map(_LEADS.get, phrase.lead)),
         "both_are_names": are_names,
         "is_bold": phrase.is_bold,
         "is_a_state": "status" in value.kinds and not phrase.lead.isdisjoint(("copula", "past")),
     }
-    if not is_firm and _may_be_outside_the_data(scene, phrase, value, own_names):
-        return {}
     if value.in_prose and not (is_firm or links["field_in_clause"] or links["lead_fits_field"]):
         return {}
     if not any(links.values()) or _says_it(phrase, value) or not _may_stand_for(scene, phrase, value):
@@ -65,9 +65,15 @@ def link_features(scene: Scene, phrase: Phrase, value: Omitted, own_names: int) 
 
 def _may_be_outside_the_data(scene: Scene, phrase: Phrase, value: Omitted, own_names: int) -> bool:
     """Whether it may translate the value, or is one of many names that the answer has from elsewhere."""
-    is_latin = max(scene.words[phrase.first].plain) <= _LAST_LATIN
-    is_translated = max(value.text) > _LAST_LATIN if is_latin else value.text.istitle() and value.text.isascii()
+    if _is_latin(scene.passage.plains[phrase.first]):
+        is_translated = not _is_latin(value.text)
+    else:
+        is_translated = value.text.istitle() and value.text.isascii()
     return not phrase.labels and (is_translated or ((phrase.is_proper or phrase.is_bold) and own_names > _FEW_NAMES))
+
+
+def _is_latin(text: str) -> bool:
+    return text.isascii() or max(text) <= _LAST_LATIN
 
 
 def _says_it(phrase: Phrase, value: Omitted) -> bool:
@@ -133,15 +139,15 @@ def record_features(scene: Scene, context: Context, phrase: Phrase, value: Omitt
     is_only_the_subject = not rows and bool(phrase.labels) and table.size > 1
     if is_only_the_subject or (rows and value.row not in rows):
         return {}
-    naming = context.naming(Record(table, value.row))
+    naming = context.naming(record := Record(table, value.row))
     own = [Record(each.column.table, row) for each in phrase.labels[:5] for row in scene.rows_of(each)[:5]]
-    subjects = [each for _, each in context.mentions if each.is_name and each.covers(Record(table, value.row)) == 1]
+    subjects = [each for _, each in context.mentions if each.is_name and each.covers(record) == 1]
     if any(subject.covers_a_listed(own, table) for subject in subjects):
         return {}  # another result offers it for the same thing, as a product's variants do
     rivalled = max((context.naming(each) for each in own if each.table.size > 1), default=0)
     unit = scene.passage.unit(phrase.sentence)
     figures = [each for _, each in context.mentions if each.claim and each.claim.sentence in unit]
-    agreeing = [max(map(each.covers, own), default=0) - each.covers(Record(table, value.row)) for each in figures]
+    agreeing = [max(map(each.covers, own), default=0) - each.covers(record) for each in figures]
     is_translated = text.isascii() and scene.passage.language != "en"
     is_a_code = "_" in text or text.isupper()
     return {
@@ -151,7 +157,7 @@ def record_features(scene: Scene, context: Context, phrase: Phrase, value: Omitt
         "label_naming": min(1.5, rivalled),
         "figures_side_with_the_value": min(2, sum(each < 0 for each in agreeing)) * bool(own),
         "figures_side_with_the_label": min(2, sum(each > 0 for each in agreeing)),
-        "label_is_of_the_same_record": Record(table, value.row) in own,
+        "label_is_of_the_same_record": record in own,
         "rows": log(len(rows) if rows else table.size),
         "value_in_prose": value.in_prose,
         "value_is_a_code": is_a_code,

@@ -97,11 +97,11 @@ def _gap(figure: Figure, result: datetime, today: datetime) -> float:
 
 def _dated(operands: Sequence[Operand], today: datetime) -> list[Dated]:
     found: dict[tuple[datetime, bool], Dated] = {}
-    for operand in operands:
+    for operand in [each for each in operands if each.kind == "date"]:
         held = operand.fact.figure if operand.fact else None
         figure = operand.claim.figure if operand.claim and not (held and held.moments) else held
         moments = figure.moments if figure else (Moment(int(operand.fact.value)),) if operand.fact else ()
-        if operand.kind == "date" and moments and (when := _as_datetime(moments[0], today)) and len(found) < _MAX_DATES:
+        if moments and len(found) < _MAX_DATES and (when := _as_datetime(moments[0], today)):
             found.setdefault((when, moments[0].day is None), (operand, when, moments[0]))
     found.setdefault(
         (today, False), (Operand(0, "date", "today", 1.5), today, Moment(today.year, today.month, today.day))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from operator import attrgetter
 
 from ...claims import Claim
 from ...weights import OPERAND, OPERATION
@@ -10,6 +11,7 @@ from .operands import Known
 
 _LONGEST, _REACH, _MOST_SKIPPED = 12, 16, 3
 _MAX_COLUMNS = 6
+_VALUE = attrgetter("value")
 _SMALL = 20
 """A whole number up to this, without a currency, is more likely a count than an amount in a list of prices."""
 
@@ -107,18 +109,20 @@ def _operands(goal: Goal, known: Known, claims: Sequence[Claim]) -> list[Operand
 
 def _totals(goal: Goal, terms: Sequence[Operand], doubt: float, may_deduct: bool = True) -> Iterator[Formula]:
     """The sum, the mean, and the sum with deductions: those that are signed, all after the first, or any one."""
-    values, cost = [each.value for each in terms], goal.costs["run"] + doubt
-    if len(terms) < 2 or (total := sum(values)) < goal.low or cost - 1 > goal.ceiling:
+    cost = goal.costs["run"] + doubt
+    if len(terms) < 2 or cost - 1 > goal.ceiling or (total := sum(values := list(map(_VALUE, terms)))) < goal.low:
         return
     if goal.low <= total / len(terms) <= goal.high:
         template = f"({' + '.join(['{}'] * len(terms))}) ÷ {len(terms)}"
         yield Formula(total / len(terms), goal.costs["mean"] + doubt, "mean", template, tuple(terms))
-    choices: list[tuple[Sequence[int], float]] = [((), 0)]
+    choices: list[tuple[Sequence[int], float, float]] = [((), 0, 0)]
     if may_deduct and goal.kind != PERCENT:
-        choices += [([at for at, each in enumerate(terms) if each.is_negative], 0.1), (range(1, len(terms)), 1)]
-        choices += [((at,), 2) for at in range(1, min(len(terms), _LONGEST))]
-    for taken, extra in choices:
-        if goal.low <= abs(value := total - 2 * sum([values[at] for at in taken])) <= goal.high:
+        signed = [at for at, each in enumerate(terms) if each.is_negative]
+        choices += [(signed, sum(map(values.__getitem__, signed)), 0.1), (range(1, len(terms)), sum(values[1:]), 1)]
+        choices += [((at,), values[at], 2) for at in range(1, min(len(terms), _LONGEST))]
+    low, high = goal.low, goal.high
+    for taken, deducted, extra in choices:
+        if low <= abs(value := total - 2 * deducted) <= high:
             template = "".join(" − {}" if at in taken else " + {}" for at in range(len(terms)))
             yield Formula(
                 value, cost + extra, "net" if taken else "run", template.removeprefix(" +").strip(), tuple(terms)

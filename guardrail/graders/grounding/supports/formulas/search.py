@@ -208,7 +208,8 @@ def _distinct(operands: list[Operand]) -> list[Operand]:
     found: dict[tuple[object, ...], Operand] = {}
     for operand in sorted(operands, key=attrgetter("cost")):
         key = (round(operand.value, 9) or operand.text, operand.kind == "percent")
-        first = found.setdefault(key, operand)
+        if (first := found.setdefault(key, operand)) is operand:
+            continue
         if first.field != operand.field or (first.claim and operand.claim and first.claim is not operand.claim):
             found.setdefault((*key, "again"), operand)
     return list(found.values())
