@@ -1,14 +1,16 @@
 """JSON with no digit and no repeated key lost, at close to orjson's speed."""
 
 import json
+import re
 from typing import Any
 
 import orjson
 
 from .values import integer, mapping, real, too_deep
 
-_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789.", b"0" * 10)
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789.eE", b"0" * 12)
 _TOO_LONG_FOR_A_FLOAT = b"0" * 17
+_ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 _CAREFUL = json.JSONDecoder(parse_float=real, parse_int=integer, object_pairs_hook=mapping, strict=False)
 
 
@@ -18,7 +20,8 @@ def read_json(text: str) -> Any:
         raw = text.encode()
         if _TOO_LONG_FOR_A_FLOAT not in raw.translate(_DIGITS_AS_ZEROS):
             data = orjson.loads(raw)
-            if orjson.dumps(data).count(b":") == raw.count(b":"):  # else a key was repeated
+            colons = raw.count(b":") + len(_ESCAPED_COLON.findall(raw))
+            if orjson.dumps(data).count(b":") == colons:  # else a key was repeated
                 return data
     except (ValueError, orjson.JSONEncodeError):
         pass

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from math import isinf
 from typing import Any
 
 from ...model.limits import MAX_DEPTH
@@ -34,11 +35,11 @@ def integer(literal: str) -> int | str:
 
 
 def real(literal: str) -> float | Decimal | str:
-    """A float where that loses no digit. What is too large to be a quantity stays text."""
-    if len(literal) > _MAX_NUMBER_LENGTH or len(literal.lower().partition("e")[2].lstrip("+-0")) > 2:
+    """A float where that loses no digit of a quantity. What is too large for a float stays text."""
+    if len(literal) > _MAX_NUMBER_LENGTH or isinf(rounded := float(literal)):
         return literal
-    rounded = float(literal)
-    return rounded if len(literal) < 17 or repr(rounded) == literal else Decimal(literal)
+    is_no_quantity = len(literal.lower().partition("e")[2].lstrip("+-0")) > 2
+    return rounded if len(literal) < 17 or repr(rounded) == literal or is_no_quantity else Decimal(literal)
 
 
 def cell(text: str, *, dot_is_decimal: bool = False) -> Any:

@@ -12,6 +12,7 @@ from ..scan import Neighbour, Scan
 from ..zones import offset_at, zone_after
 
 _CLOCK = re.compile(r"([0-9]{1,2}+):([0-5][0-9]|0)(?::([0-5][0-9])(?:[.,][0-9]{1,9}+)?)?(?![0-9]|:[0-9])")
+_AFTER_AN_ISO_DATE = re.compile(r"(?<=[0-9]{4}-[0-9]{2}-[0-9]{2} )")
 _DOTTED = re.compile(r"([0-9]{1,2}+)\.([0-5][0-9])(?![0-9])")
 _HOUR_LETTER = re.compile(r"([0-9]{1,2}+) ?h(?:eures?)?(?: ?([0-5][0-9])(?![0-9]))?(?![^\W\d]| ?m(?:in|n)?\b)")
 _MINUTES = re.compile(r" ?([0-5]?[0-9])(?![0-9:])")
@@ -40,7 +41,8 @@ def read_clock(scan: Scan, start: int) -> Figure | None:
             return added(
                 [Figure("quantity", *found.span(at), Decimal(found[at]), unit=UNITS[name]) for at, name in parts]
             )
-        is_24_hour = bool(found[1][0] == "0" or scan.char(start - 1) == "t" or (is_stamp and len(found[1]) == 2))
+        is_by_a_program = len(found[1]) == 2 and (is_stamp or _AFTER_AN_ISO_DATE.match(scan.lower, start))
+        is_24_hour = bool(found[1][0] == "0" or scan.char(start - 1) == "t" or is_by_a_program)
         second = int(found[3]) if found[3] else None
         figure = _timed(scan, start, end, int(found[1]), int(found[2]), second, is_24_hour or bool(zone))
         if figure and zone:

@@ -1,10 +1,12 @@
 import unicodedata
+from datetime import datetime
 from unittest.mock import patch
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from groundwire.figures import find_figures
+from groundwire.figures.dates.days import read_stamp
 
 PIECES = (
     "0|1|5|12|30|234|2026|1405|٣|۵| | |-|–|,|.|:|/|%|$|(|)|[|]|*|**|_|\n|e|m|h|k|x|T|Q|+|½|²|'|\u200c|\u200f|\ud800|"
@@ -41,3 +43,18 @@ def test_the_short_path_reads_what_the_general_one_does(pieces):
     with patch("groundwire.figures.readers.digits.read_ordinary", return_value=None):
         general = find_figures(text)
     assert find_figures(text) == general
+
+
+STAMP_FORMS = [
+    "%Y-%m",
+    "%Y-%m-%d",
+    *(f"%Y-%m-%d{joint}%H:%M{rest}" for joint in "T " for rest in ("", ":%S", ":%S.%f", "Z", ":%SZ", ":%S+04:00")),
+]
+
+
+@given(st.datetimes(datetime(1900, 1, 1), datetime(2099, 12, 31)), st.sampled_from(STAMP_FORMS))
+def test_a_timestamp_reads_as_it_would_with_a_scan(moment, form):
+    text = moment.strftime(form)
+    with patch("groundwire.figures.finder.read_stamp", return_value=[]):
+        general = find_figures(text)
+    assert read_stamp(text) == general
