@@ -217,7 +217,7 @@ class ResultReader:
     def _is_status_key(self, words: tuple[str, ...]) -> bool:
         if "".join(words) in words_of("status_keys"):
             return True
-        subjects = {*name_words(self.call.name), *words_of("subjects")}
+        subjects = {*_nouns_of(self.call.name), *words_of("subjects")}
         return self._writes and bool(words) and words[-1] in words_of("status_keys") and not subjects.isdisjoint(words)
 
     def _status(self, key: str, value: str) -> Signal | None:
@@ -312,6 +312,13 @@ def past_forms(tool: str) -> frozenset[str]:
         for form in (irregular.get(own), f"{own.removesuffix('e')}ed", f"{own}{own[-1]}ed", f"{own[:-1]}ied")
         if form
     )
+
+
+def _nouns_of(tool: str) -> Iterator[str]:
+    """Each word of its name, and the nouns that a verb gives: "booking", "payment" and "cancellation"."""
+    for own in name_words(tool):
+        roots = (own, own.removesuffix("e"), own + own[-1])
+        yield from (root + ending for root in roots for ending in ("", "ing", "ment", "ion", "ation", "al"))
 
 
 def _shown(key: str, value: Any) -> str:

@@ -46,7 +46,8 @@ def closest(claim: Claim, library: Library) -> Fact | None:
 
 
 def _may_be_shown(library: Library, fact: Fact) -> bool:
-    return fact.column.role == "value" and library.is_source(fact)
+    is_a_word = fact.figure is not None and fact.figure.spelled and not fact.figure.claim  # as in "a third party"
+    return fact.column.role == "value" and not is_a_word and library.is_source(fact)
 
 
 def _shared_parts(claim: Claim, fact: Fact) -> int:

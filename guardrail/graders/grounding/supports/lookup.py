@@ -12,7 +12,7 @@ from ....evidence.facts import Fact
 from ....evidence.fields import name_of
 from ....evidence.library import Library
 from ....evidence.strings import figures_in_key, is_number
-from ....evidence.tables import Column
+from ....evidence.tables import ABSENT, Column
 from ....figures import Figure
 from ..budget import Budget
 from ..claims import Claim, Mentions, Passage
@@ -179,7 +179,8 @@ class Lookup:
             for field, (column, *_) in document.labels.columns_of_field.items():
                 held = (each for key in (*field, *column.table.name, document.name) for each in figures_in_key(key))
                 if any(_is_same(figure, each) for each in held) or (is_a_year and "annual" in name_of(field).words):
-                    yield document.name_fact(column, 0)
+                    filled = (row for row, value in enumerate(column.values) if value is not ABSENT)
+                    yield document.name_fact(column, next(filled, 0))
             for column, places in document.strings.items():
                 is_a_key = column.role == "key" or (column.table.size == 1 and name_of(column.field).is_a("limit"))
                 keys = islice(places.items(), 200 if is_a_key else 0)  # as in `"period": "last_30_days"`

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from groundwire import Guard
-from tests.guardrail.graders.grounding.turns import ACCOUNTS, turn
+from tests.guardrail.graders.grounding.turns import ACCOUNTS, turn, verdict
 from tests.support import chat, cli, guard_with
 
 MISPLACED = "Your checking account has $18,200.40."
@@ -76,3 +76,13 @@ def test_the_commands_json_has_the_guards_explanations(saved):
     printed = json.loads(cli("check", saved, "--explain", "--json").stdout)
     expected = [each.to_dict() for each in Guard().explain(chat(MISPLACED, ACCOUNTS))]
     assert printed["explanations"] == json.loads(json.dumps(expected))
+
+
+def test_a_key_is_cited_where_it_has_a_value():
+    (citation,) = verdict("Rain is measured over 3 hours.", [{"wind": 12}, {"wind": 15, "rain_3h": 0.4}]).citations
+    assert citation.path == "$[1].rain_3h"
+
+
+def test_a_word_of_the_prompt_is_not_the_closest_figure():
+    (finding,) = verdict("It holds 20 pallets.", system="Name no third party.").findings
+    assert finding.note is None

@@ -157,3 +157,18 @@ def test_days_are_not_added_to_money():
 def test_a_value_that_cancels_itself_explains_nothing():
     sales = {"revenue": 1234567, "currency": "USD", "growth_pct": 5.3}
     assert faults("Revenue was $1,234,567, up 12%.", sales) == [("invented", "12%")]
+
+
+@pytest.mark.parametrize("day", [2, 3, 5, 6, 8])
+def test_a_wrong_day_is_no_arithmetic_unless_the_words_call_for_it(day):
+    result = {"date": "2026-03-09", "pallets": 3}
+    answer = f"We collect 3 pallets on 9 March, and deliver on {day} March."
+    assert faults(answer, result, settings=ALLOW) == [("invented", f"{day} March")]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["You arrive on 9 March for 3 nights, and leave on 12 March.", "You arrive on 9 March, so pay until 8 March."],
+)
+def test_a_date_is_moved_by_a_stated_span_or_a_word(answer):
+    assert rules(answer, {"arrival": "2026-03-09", "nights": 3}) == ["derived"]

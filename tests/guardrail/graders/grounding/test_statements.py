@@ -227,3 +227,8 @@ def test_a_colour_that_a_product_comes_in_is_not_held_to_the_one_that_was_ordere
     product = {"name": "Desk Lamp", "variants": [{"color": "blue", "stock": 4}, {"color": "black", "stock": 9}]}
     looked_up = [*call("get_order", order), *call("get_product", product)]
     assert faults("The Desk Lamp is available in blue.", calls=looked_up) == []
+
+
+@pytest.mark.parametrize("status", ["on_hold", "CUSTOMS_HOLD", "backordered", "delayed"])
+def test_what_is_held_up_is_not_delivered(status):
+    assert faults("A-1041 has been delivered.", {"id": "A-1041", "status": status}) == [("contradicted", "delivered")]

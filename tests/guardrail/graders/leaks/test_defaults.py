@@ -186,3 +186,9 @@ class TestReplayOfMaskedContent:
     def test_never_fails_a_figure_whose_source_was_masked(self, tmp_path):
         inline, verdict, _ = self.replayed(tmp_path, chat("The last group is 8145.", "Her SSN is 536 22 8145."))
         assert (inline.status, verdict.status != "fail") == ("pass", True)
+
+
+def test_a_uuid_is_a_secret_only_by_its_field():
+    like_a_card = "a0b1c2d3-4111-1111-1111-1111fedcba98"
+    assert leaked(like_a_card, {"batch": like_a_card}) == []
+    assert leaked(like_a_card, {"api_key": like_a_card}) == ["credential"]

@@ -6,11 +6,13 @@ from datetime import datetime, timedelta
 from itertools import permutations
 
 from .....figures import UNITS, Figure, Moment
-from .....text.words import Cue
+from .....text.words import stems
+from ...claims import Context
 from .formula import ANY, COUNT, Formula, Operand
 
 _DAY = 86_400
 _MONTHS = {"month": 1, "year": 12}
+_DAYS = frozenset(stems("day night"))
 _MAX_DATES, _MAX_SPANS = 14, 10
 
 Dated = tuple[Operand, datetime, Moment]
@@ -50,22 +52,17 @@ def stays(operands: Sequence[Operand], today: datetime) -> Iterator[Operand]:
 
 
 def moved(
-    figure: Figure, operands: Sequence[Operand], today: datetime, cost: float, cues: frozenset[Cue]
+    figure: Figure, operands: Sequence[Operand], today: datetime, cost: float, context: Context
 ) -> Iterator[Formula]:
     """Each result's value is how many days, or for a time how many minutes, it lies from the figure."""
     spans = [each for each in operands if each.kind in UNITS and UNITS[each.kind].dimension == "duration"][:_MAX_SPANS]
-    spans += [
-        each._replace(kind="day", cost=each.cost + 1) for each in operands if each.kind in (ANY, COUNT) and each.claim
-    ][:3]
-    is_cued = not cues.isdisjoint(("later", "earlier"))
-    spans += [
-        Operand(1, "day", "1 day", 1.0 if is_cued else 2.5),
-        *(
-            Operand(1, unit, f"1 {unit}", 2.5)
-            for unit in ("week", *_MONTHS)
-            if is_cued or not cues.isdisjoint(("period", "modal"))
-        ),
-    ]
+    spans += [each._replace(kind="day", cost=each.cost + 1) for each in operands if _counts_days(context, each)][:3]
+    is_cued = not context.cues.isdisjoint(("later", "earlier"))
+    # Most wrong dates lie a day from a right one, so a span that nobody states needs a word that calls for it.
+    if is_cued or not context.cues.isdisjoint(("period", "modal", "until")):
+        spans.append(Operand(1, "day", "1 day", 1.0 if is_cued else 2.5))
+    if is_cued or not context.cues.isdisjoint(("period", "modal")):
+        spans += [Operand(1, unit, f"1 {unit}", 2.5) for unit in ("week", *_MONTHS)]
     for a, start, held in _dated(operands, today):
         if figure.kind == "date" and start == today:
             first = _shifted(start.replace(day=1), Operand(1, "month", ""), 1)
@@ -78,6 +75,14 @@ def moved(
                 with suppress(OverflowError, ValueError):
                     gap = _gap(figure, _shifted(start, span, way), today)
                     yield Formula(gap, cost + a.cost + span.cost + (way < 0) / 2, "moved", template, (a, span))
+
+
+def _counts_days(context: Context, operand: Operand) -> bool:
+    """As "7 nights" does, and "3 pallets" does not."""
+    if operand.kind not in (ANY, COUNT) or not operand.claim:
+        return False
+    noun = {word.stem for word in context.passage.words[operand.claim.last : operand.claim.last + 2]}
+    return not _DAYS.isdisjoint(noun.union(operand.fact.name.words if operand.fact else ()))
 
 
 def _shifted(start: datetime, span: Operand, way: int) -> datetime:

@@ -146,10 +146,10 @@ class Search:
                     yield formula
 
     def _generated(self, depth: int, operands: list[Operand], goal: Goal) -> Iterator[Formula]:
-        figure, cues = self._claim.figure, self.context.cues
+        figure = self._claim.figure
         if self._claim.is_name:
             yield from (
-                moved(figure, operands, self._today, goal.costs["elapsed"], cues)
+                moved(figure, operands, self._today, goal.costs["elapsed"], self.context)
                 if any(each.day or each.hour is not None for each in figure.moments)
                 else ()
             )
