@@ -65,7 +65,7 @@ def base():
     guard = Guard(Policy(), record="recorded.jsonl")
     assert guard.enforce([QUESTION, ("assistant", BAD)]).action == "block"
     assert replayed("recorded.jsonl") == ["fail"]
-    nested = "> Item | Tonnes\n> --- | ---\n> [Flour](#9) | **12.5**\n> Rye | 9&#57;.9"  # too untidy for the short path
+    nested = "> Item | Tonnes\n> --- | ---\n> [Flour](#9) | **12.5**\n> Rye | 9&#57;.9"
     assert [error.text for error in guard.check([QUESTION, ("assistant", nested)]).errors] == ["9&#57;.9"]
     assert guard.check([("assistant", "It is 111222333.")], evidence=[{"bsn": "111222333"}]).graders["leaks"] == "fail"
 

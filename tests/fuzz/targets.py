@@ -7,7 +7,6 @@ import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from unittest.mock import patch
 
 from groundwire import GroundwireError, Guard, Policy
 from groundwire.evals.replay import replay
@@ -79,8 +78,6 @@ def reading(data):
     for block in read.blocks:
         start, end = read.span(block.start, block.end)
         assert 0 <= start <= end <= len(answer)
-    with patch("groundwire.text.reading.answer.tidy_steps", return_value=None):
-        assert read_answer.__wrapped__(answer) == read
 
 
 def decoding(data):

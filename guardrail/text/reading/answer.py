@@ -9,7 +9,6 @@ from .outline import Outline
 from .page import Page, Place, Reading
 from .records import Event, json_events, write_records, yaml_events
 from .steps import follow
-from .tidy import tidy_steps
 
 _DEEPEST = 4
 """How many documents may lie inside one another, as JSON in a string in JSON."""
@@ -31,8 +30,6 @@ def _read(page: Page, depth: int, source: Excerpt, place: Place) -> None:
         source = _with_line_feeds(source)
     if depth < _DEEPEST and _JSON_OPENING.match(source.text) and (events := json_events(source)):
         _write(page, depth, events, place.parent if place.header is None else place.header)
-    elif (steps := tidy_steps(source)) is not None:
-        follow(steps, Outline(page, place, {}), partial(_read_records, depth))
     else:
         document = Document(source)
         follow(document.steps(), Outline(page, place, document.references), partial(_read_records, depth))

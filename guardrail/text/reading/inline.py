@@ -20,10 +20,6 @@ References = dict[str, Any]
 _MARKUP = re.compile(
     r"[\\`*_~\[<&$【](?:(?<=[\\`*\[<【])|(?<=\$).*?\$|(?<=~)~|(?<=&)#?\w+;|(?<=_)(?<![^\W_]_))", re.DOTALL
 )
-_SIMPLE = re.compile(
-    r"\*(?<![^ \n(]\*)\*(?P<bold>[^\s*`][^*`]*+)(?<=\S)\*\*(?![^ \n.,:;)!?])"
-    r"|`(?<![`\\]`)(?P<code>[^\s`][^`\n]*+)`(?!`)"
-)
 _TEXT = re.compile(r"[^\\`*_~\[\]!<&$【]+")
 _PRODUCT = re.compile(r"(?<=[0-9)%])\*{1,2}(?=[0-9(]|[$€£][0-9])")
 _ESCAPED_BREAK = re.compile(r"\\[nt](?=[0-9])")
@@ -39,30 +35,6 @@ def read_inline(source: Excerpt, references: References) -> Inline:
     """What a reader sees of the text, and where that is code."""
     if not _MARKUP.search(source.text):
         return Inline(source)
-    return _read_simple(source) or parse_inline(source, references)
-
-
-def _read_simple(source: Excerpt) -> Inline | None:
-    """A short path for text whose only markup is bold words and code, as most answers' is."""
-    text, position = source.text, 0
-    out, code_spans = Splicer(), []
-    for span in _SIMPLE.finditer(text):
-        out.copy(source, position, span.start())
-        before, position = out.length, span.end()
-        out.copy(source, *span.span(span.lastindex or 0))
-        if span["code"]:
-            code_spans.append((before, out.length))
-    if not position or _MARKUP.search(_SIMPLE.sub(_outside_code, text)):
-        return None
-    out.copy(source, position, len(text))
-    return Inline(out.excerpt(), code_spans)
-
-
-def _outside_code(span: re.Match[str]) -> str:
-    return f" {span['bold'] or ''} "
-
-
-def parse_inline(source: Excerpt, references: References) -> Inline:
     state = _State(source.text, references)
     _PARSER.inline.tokenize(state)
     for pair_delimiters in _PARSER.inline.ruler2.getRules(""):

@@ -1,6 +1,5 @@
 import json
 import re
-from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -8,7 +7,6 @@ from hypothesis import strategies as st
 
 from groundwire.figures import find_figures
 from groundwire.text.reading import read_answer
-from groundwire.text.reading.inline import parse_inline
 
 
 def blocks(answer):
@@ -239,7 +237,7 @@ line = st.tuples(st.sampled_from(OPENINGS), st.sampled_from(LINES)).map("".join)
 documents = st.lists(line, max_size=8).map("\n".join)
 
 
-@given(markup)
+@given(markup | documents)
 def test_any_text_is_read_and_its_offsets_are_true(answer):
     reading = read_answer(answer)
     assert "\n".join(reading.text[block.start : block.end] for block in reading.blocks) == reading.text
@@ -248,16 +246,3 @@ def test_any_text_is_read_and_its_offsets_are_true(answer):
     assert [answer[start:end] for start, end in spans] == ["7531"] * len(spans)
     if "](" not in answer and "```" not in answer and "~~~" not in answer and "frac" not in answer:
         assert len(spans) == answer.count("7531")
-
-
-@given(markup | documents)
-def test_the_short_paths_read_what_the_parser_does(answer):
-    with (
-        patch("groundwire.text.reading.answer.tidy_steps", return_value=None),
-        patch("groundwire.text.reading.outline.read_inline", parse_inline),
-    ):
-        general = read_answer.__wrapped__(answer)
-    short = read_answer(answer)
-    assert short == general
-    filled = [found.span() for found in re.finditer(r"\S", short.text)]
-    assert [short.span(*span) for span in filled] == [general.span(*span) for span in filled]
