@@ -36,8 +36,7 @@ class EvidenceCache:
         size = size_of(value) + _BYTES_PER_ENTRY
         if not entry or size > entry[1]:  # a value grows as more is asked of it
             with _LOCK:
-                if entry:
-                    self._kept.pop(key, None)
+                self._kept.pop(key, None)
                 (self._kept if size <= self._kept.maxsize else self._oversized)[key] = value, size
         return value
 

@@ -65,13 +65,8 @@ class _Tabulator:
                 self.add(child, dicts[0][key], (*way, key), (key,), depth)
         for key in keys:
             if key not in named and key not in parallel:
-                self.add(
-                    table,
-                    list(map(dict.get, dicts, repeat(key), repeat(ABSENT))),
-                    (*way, key),
-                    (*name, str(key)),
-                    depth,
-                )
+                values = list(map(dict.get, dicts, repeat(key), repeat(ABSENT)))
+                self.add(table, values, (*way, key), (*name, str(key)), depth)
 
     def _add_lists(self, table: Table, lists: list[Any], way: Keys, name: Field, depth: int) -> None:
         if table.parent and (found := _wrapped_cells(lists)) and (headers := _names(table.parent, len(found), name)):

@@ -217,8 +217,9 @@ class ResultReader:
     def _is_status_key(self, words: tuple[str, ...]) -> bool:
         if "".join(words) in words_of("status_keys"):
             return True
-        subjects = {*_nouns_of(self.call.name), *words_of("subjects")}
-        return self._writes and bool(words) and words[-1] in words_of("status_keys") and not subjects.isdisjoint(words)
+        if not self._writes or not words or words[-1] not in words_of("status_keys"):
+            return False
+        return not {*_nouns_of(self.call.name), *words_of("subjects")}.isdisjoint(words)
 
     def _status(self, key: str, value: str) -> Signal | None:
         words, shown = set(name_words(value)), _shown(key, value)

@@ -172,7 +172,7 @@ class _Verb:
         if inside := next((aside for aside in asides if aside[0] < word.start() < aside[1]), None):
             first, last, asides = inside[0] + 1, inside[1] - 1, []
         for boundary in _boundaries(self.language).finditer(text, first, last):
-            if asides and any(opening < boundary.start() < closing for opening, closing in asides):
+            if any(opening < boundary.start() < closing for opening, closing in asides):
                 continue
             if boundary.end() <= word.start():
                 first = boundary.end()

@@ -4,7 +4,6 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import compress, count, islice
 from math import log
-from operator import attrgetter
 
 from ....evidence.facts import Fact
 from ....evidence.fields import name_of
@@ -23,7 +22,6 @@ _MAX_LABELS = 2000
 _MAX_ROWS = 5000
 _MAX_LABEL_WORDS = 14
 _MIN_PART, _ROOT = 3, 4
-_SORT = attrgetter("sort")
 
 
 @dataclass(eq=False)
@@ -126,7 +124,7 @@ class Mentions:
 
     def add_figure(self, claim: Claim, facts: Collection[Fact]) -> None:
         """A figure names, or at least suggests, the records that hold it."""
-        is_name = claim.is_name or "amount" not in map(_SORT, facts)
+        is_name = claim.is_name or all(fact.sort != "amount" for fact in facts)
         is_a_period = is_name and any(not each.day and each.hour is None for each in claim.figure.moments)
         rows = _rows_of(_of_own_periods(facts) if is_a_period else facts)
         strength = 1.0 if is_name else 1 / (1 + NAMING["vague_neighbour"] * log(max(map(len, rows.values()))))

@@ -73,8 +73,7 @@ class Passage(Layout):
         first = bisect_left(self.starts, start)
         if first == len(self.starts) or (first and self.starts[first - 1] + len(self.plains[first - 1]) > start):
             first -= 1
-        last = bisect_left(self.starts, end)
-        return first, last if last > first else first + 1
+        return first, max(first + 1, bisect_left(self.starts, end))
 
     def span(self, first: int, last: int) -> tuple[int, int]:
         """Where some words are in the passage's text."""

@@ -8,12 +8,15 @@ from .passage import Passage
 
 def peers_of(passage: Passage, claims: Sequence[Claim]) -> dict[Claim, list[Claim]]:
     """For each claim that has any, its whole column in order, itself included."""
-    columns: dict[tuple[object, ...], list[Claim]] = {}
-    before: dict[tuple[int, str], int] = {}
+    in_block: dict[tuple[int, str], list[Claim]] = {}
     for claim in claims:
-        block = passage.blocks[number := passage.sentences[claim.sentence].block]
-        if block.kind in ("cell", "item") and claim.mood not in ("aside", "background"):
-            position = before[number, claim.figure.kind] = before.get((number, claim.figure.kind), -1) + 1
+        if claim.mood not in ("aside", "background"):
+            in_block.setdefault((passage.sentences[claim.sentence].block, claim.figure.kind), []).append(claim)
+    columns: dict[tuple[object, ...], list[Claim]] = {}
+    for (number, kind), own in in_block.items():
+        block = passage.blocks[number]
+        if block.kind in ("cell", "item"):
             place = (block.table, block.header) if block.kind == "cell" else (block.parent,)
-            columns.setdefault((*place, claim.figure.kind, position), []).append(claim)
+            for position, claim in enumerate(own):
+                columns.setdefault((*place, kind, position), []).append(claim)
     return {claim: column for column in columns.values() if len(column) > 1 for claim in column}

@@ -136,9 +136,9 @@ class Wording:
         return "; ".join(map(self.origin, list(facts)[:_MAX_OPERANDS]))
 
     def _citation(self, claim: Claim, support: Support) -> Citation:
-        fact, kind = support.fact, support.kind
-        value = "its name" if kind == "key" else f"item {fact.row + 1}" if kind == "position" else fact.shown
-        if kind == "argument":
+        fact = support.fact
+        value = {"key": "its name", "position": f"item {fact.row + 1}"}.get(support.kind) or fact.shown
+        if support.kind == "argument":
             value = f"{value}, as the call asked"
         return self._cited(claim, fact, f"{value} = {support.working}" if support.working else value)
 

@@ -70,7 +70,7 @@ def _is_the_named_row(fact: Fact, mentions: list[Mention]) -> bool:
     """Whether the sentence, or the table's row, names this record and no other of its kind."""
     table = fact.column.table
     if table.size == 1 and not table.parent:
-        return not [each for each in mentions if each.is_name and len(each.rows) > (table in each.rows)]
+        return not any(each.is_name and each.rows.keys() - {table} for each in mentions)
     is_singled_out = False
     for mention in mentions:
         if rows := mention.rows_in(table):

@@ -5,7 +5,6 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import islice, product
-from operator import attrgetter
 
 from ....evidence.document import Document
 from ....evidence.facts import Fact
@@ -31,7 +30,6 @@ _WHOLE = r"(?<![^\W_])(?<!\d[.,:/]){}(?![^\W_])(?![.,:/]\d)"
 """Not inside a longer word, number or timestamp."""
 _SHORT_FORM = re.compile(r"v?[0-9]++\.[0-9]++|(?=.*[a-f])[0-9a-f]{7,}+")
 _MIN_VERBATIM = 3
-_CONFLICT = attrgetter("conflict")
 _YEAR_IN = {"week": 52, "month": 12, "day": 365}
 
 
@@ -39,12 +37,11 @@ class Lookup:
     def __init__(self, passage: Passage, library: Library, mentions: Mentions, rounded: bool, budget: Budget) -> None:
         self._passage, self._library, self._mentions = passage, library, mentions
         self._rounded, self._budget = rounded, budget
-        self._with_numbers = list(filter(len, library.documents))
         self._moments: dict[Hashable, list[Support]] = {}
 
     def supports(self, claim: Claim) -> list[Support]:
         found = self._admitted(claim, self._by_value(claim))
-        if claim.is_stated and all(map(_CONFLICT, found)):
+        if claim.is_stated and all(support.conflict for support in found):
             found += self._admitted(claim, list(self._by_text(claim)))
         self._budget.spend(len(found))
         return found
@@ -105,7 +102,7 @@ class Lookup:
         figure, found = claim.figure, []
         spans = windows(figure, self._rounded)
         rough = [(float(low), float(high)) for low, high in spans]
-        for document in self._with_numbers:
+        for document in filter(len, self._library.documents):
             cells: list[tuple[Column, int]] = []
             noted = self._noted(figure, document)
             for factor in factors(figure, document.hints, noted):

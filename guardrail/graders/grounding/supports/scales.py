@@ -20,8 +20,7 @@ def with_one_scale(supports: Mapping[Claim, Sequence[Support]]) -> dict[Claim, l
     scaled = {
         found[0].fact.column.table: found[0].factor
         for found in prices.values()
-        if found[0].factor != 1
-        and all(each.factor == each.fact.measure.likely.scale != 1 and not each.conflict for each in found)
+        if all(each.factor == each.fact.measure.likely.scale != 1 and not each.conflict for each in found)
     }
     if not scaled:
         return {}

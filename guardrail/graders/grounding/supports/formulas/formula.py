@@ -94,14 +94,14 @@ def is_a_reference(figure: Figure) -> bool:
     return (figure.code.startswith("0") and len(figure.code) > 1) or len(figure.code) >= _ID_DIGITS
 
 
-def percent_in(figure: Figure) -> Decimal | int:
+def percent_factor(figure: Figure) -> Decimal | int:
     """Rates are worked with as percentages, so 49 basis points are 0.49. Any other figure has a factor of 1."""
     unit = figure.unit
     return unit.factor * 100 if unit and unit.dimension == "ratio" and unit.factor else 1
 
 
 def in_percent(figure: Figure) -> Figure:
-    if (factor := percent_in(figure)) == 1:
+    if (factor := percent_factor(figure)) == 1:
         return figure
     return replace(figure, value=figure.value * factor, step=figure.step * factor, alternatives=())
 

@@ -13,7 +13,7 @@ from ...weights import OPERAND
 from ..support import Support
 from ..windows import is_a_count
 from .equations import Equation, equations
-from .formula import ANY, COUNT, PERCENT, Formula, Operand, is_a_reference, kind_of, kind_of_fact, percent_in
+from .formula import ANY, COUNT, PERCENT, Formula, Operand, is_a_reference, kind_of, kind_of_fact, percent_factor
 
 _NEAREST, _IN_SENTENCE, _UNIT = 40, 8, 6
 _MAX_TABLES, _MAX_ROWS, _MAX_COLUMNS, _MAX_IN_CELL = 40, 12, 40, 30
@@ -95,7 +95,7 @@ def _as_operand(claim: Claim, support: Support | None) -> Operand:
     if claim.is_name or is_a_reference(figure) or (fact and fact.sort != "amount"):
         return Operand(0, "date" if figure.moments else "name", claim.text, 0, fact, claim)
     value = fact.value * support.factor if fact and support and support.kind == "value" else figure.value
-    value, kind = value * percent_in(figure), kind_of(figure)
+    value, kind = value * percent_factor(figure), kind_of(figure)
     kind = kind_of_fact(fact) if kind == ANY and fact else kind
     if kind == ANY and (figure.spelled or is_a_count(figure)) and not (fact and fact.name.is_a("money")):
         kind = COUNT
